@@ -1,0 +1,10 @@
+# Every library that tindra::tindra needs. The installed package configuration includes this file too.
+find_package(Threads REQUIRED)
+find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS context)
+find_package(fmt 9 CONFIG REQUIRED)
+find_package(hwy CONFIG REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(tindra_xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(tindra_isal REQUIRED IMPORTED_TARGET libisal)
+pkg_check_modules(tindra_zstd REQUIRED IMPORTED_TARGET libzstd)
