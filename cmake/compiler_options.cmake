@@ -16,3 +16,9 @@ elseif(TINDRA_SANITIZER STREQUAL "thread")
 elseif(NOT TINDRA_SANITIZER STREQUAL "")
   message(FATAL_ERROR "TINDRA_SANITIZER must be empty, 'address' or 'thread', not '${TINDRA_SANITIZER}'")
 endif()
+
+# A parent project that chose neither a build type nor a level would get a library many times slower.
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND NOT CMAKE_CXX_FLAGS MATCHES "(^| )-O")
+  message(STATUS "No build type is set: Tindra is optimised anyway, but the code that calls it is not")
+  add_compile_options(-O3)
+endif()
