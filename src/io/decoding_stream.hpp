@@ -32,6 +32,9 @@ class DecodingStream : public InputStream {
     return unread_;
   }
 
+  /// Like `input`, but never reads from the source.
+  [[nodiscard]] std::span<char> bufferedInput() const { return unread_; }
+
   void consume(std::size_t count) {
     unread_ = unread_.subspan(count);
     consumed_ += count;

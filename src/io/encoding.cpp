@@ -43,33 +43,48 @@ class ConvertingStream final : public DecodingStream {
 
   std::size_t read(std::span<char> buffer) override {
     // ICU refuses buffers of 2 GiB.
-    char* const limit = buffer.data() + std::min<std::size_t>(buffer.size(), 1 << 30);
+    const char* const limit = buffer.data() + std::min<std::size_t>(buffer.size(), 1 << 30);
     char* out = buffer.data();
-    while (out == buffer.data() && !finished_) {
-      // Reported only once the text before it has been handed over.
-      if (invalid_) fail(fmt::format("the text is not valid {} near byte {}", encoding_, consumed()));
-      const std::span<char> bytes = input();
-      const char* in = bytes.data();
+    while (true) {
       UErrorCode status = U_ZERO_ERROR;
-      ucnv_convertEx(to_.get(), from_.get(), &out, limit, &in, in + bytes.size(), pivot_.data(), &pivotRead_,
-                     &pivotWrite_, pivot_.data() + pivot_.size(), /*reset=*/false, /*flush=*/bytes.empty(),
-                     &status);
-      consume(static_cast<std::size_t>(in - bytes.data()));
-      invalid_ = U_FAILURE(status) && status != U_BUFFER_OVERFLOW_ERROR;
-      finished_ = U_SUCCESS(status) && bytes.empty();
+      ucnv_fromUnicode(to_.get(), &out, limit, &unwritten_, decodedEnd_, nullptr, ended_, &status);
+      if (isInvalid(status)) failInvalid();
+      if (out != buffer.data()) return static_cast<std::size_t>(out - buffer.data());
+      // Reported only once the text before it has been handed over.
+      if (invalid_) failInvalid();
+      if (ended_) return 0;
+      decodeMore();
     }
-    return static_cast<std::size_t>(out - buffer.data());
   }
 
  private:
+  static bool isInvalid(UErrorCode status) { return U_FAILURE(status) && status != U_BUFFER_OVERFLOW_ERROR; }
+
+  void decodeMore() {
+    const std::span<char> bytes = input();
+    const char* in = bytes.data();
+    unwritten_ = decodedEnd_ = decoded_.data();
+    UErrorCode status = U_ZERO_ERROR;
+    ucnv_toUnicode(from_.get(), &decodedEnd_, decoded_.data() + decoded_.size(), &in, in + bytes.size(),
+                   nullptr, bytes.empty(), &status);
+    consume(static_cast<std::size_t>(in - bytes.data()));
+    invalid_ = isInvalid(status);
+    ended_ = U_SUCCESS(status) && bytes.empty();
+  }
+
+  [[noreturn]] void failInvalid() const {
+    fail(fmt::format("the text is not valid {} near byte {}", encoding_, consumed()));
+  }
+
   std::string encoding_;
   Converter from_;
   Converter to_ = openConverter("UTF-8");
-  std::array<UChar, 2048> pivot_{};
-  UChar* pivotRead_ = pivot_.data();
-  UChar* pivotWrite_ = pivot_.data();
+  /// ICU converts by way of UTF-16. [unwritten_, decodedEnd_) has yet to become UTF-8.
+  std::array<UChar, 8192> decoded_{};
+  const UChar* unwritten_ = decoded_.data();
+  UChar* decodedEnd_ = decoded_.data();
   bool invalid_ = false;
-  bool finished_ = false;
+  bool ended_ = false;
 };
 
 }  // namespace

@@ -25,8 +25,9 @@ class GzipDecoder final : public DecodingStream {
   }
 
   std::size_t read(std::span<char> buffer) override {
-    while (inMember_ || startMember()) {
-      const std::span<char> in = input();
+    // ISA-L holds decoded bytes of its own, so more input is fetched only after a call that gave nothing.
+    for (bool starved = false; inMember_ || startMember(); starved = true) {
+      const std::span<char> in = starved ? input() : bufferedInput();
       state_.next_in = reinterpret_cast<std::uint8_t*>(in.data());
       state_.avail_in = clampSize(in.size());
       state_.next_out = reinterpret_cast<std::uint8_t*>(buffer.data());
@@ -38,7 +39,7 @@ class GzipDecoder final : public DecodingStream {
       inMember_ = state_.block_state != ISAL_BLOCK_FINISH;
 
       if (const std::size_t count = clampSize(buffer.size()) - state_.avail_out; count > 0) return count;
-      if (inMember_ && in.empty()) failEarlyEnd();
+      if (inMember_ && starved && in.empty()) failEarlyEnd();
     }
     return 0;
   }
