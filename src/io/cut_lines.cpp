@@ -20,15 +20,15 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-constexpr std::size_t blockSize = 64;
+constexpr std::size_t kBlockSize = 64;
 static_assert(std::endian::native == std::endian::little, "masks are assembled from bytes");
 
 /// Bit i is set if `block[i]` is `wanted`.
 HWY_INLINE std::uint64_t findAll(const char* block, std::uint8_t wanted) {
-  const hn::CappedTag<std::uint8_t, blockSize> tag;
+  const hn::CappedTag<std::uint8_t, kBlockSize> tag;
   const auto* const bytes = reinterpret_cast<const std::uint8_t*>(block);
   std::uint64_t found = 0;
-  for (std::size_t i = 0; i < blockSize; i += hn::Lanes(tag)) {
+  for (std::size_t i = 0; i < kBlockSize; i += hn::Lanes(tag)) {
     std::uint64_t bits = 0;
     hn::StoreMaskBits(tag, hn::Eq(hn::LoadU(tag, bytes + i), hn::Set(tag, wanted)),
                       reinterpret_cast<std::uint8_t*>(&bits));
@@ -46,7 +46,7 @@ HWY_INLINE void writeLines(const char* block, std::uint64_t& ends, std::uint64_t
   for (std::size_t i = 0; i < Count; ++i) {
     const auto at = static_cast<std::size_t>(std::countr_zero(ends));
     out[i] = {line, static_cast<std::size_t>(block + at - line)};
-    line = block + at + 1 + ((pairs >> (at % blockSize)) & 1);
+    line = block + at + 1 + ((pairs >> (at % kBlockSize)) & 1);
     ends &= ends - 1;
   }
 }
@@ -127,17 +127,17 @@ std::size_t cutLinesByBlock(LineCursor& cursor, const char* end, std::string_vie
   std::string_view* out = lines;
   std::string_view* const full = lines + maxLines;
   // Two loops, since choosing for each block would be a branch that CRLF text keeps mispredicting.
-  for (; end - block >= std::ptrdiff_t{blockSize} && out < full && findAll(block, '\r') == 0;
-       block += blockSize) {
+  for (; end - block >= std::ptrdiff_t{kBlockSize} && out < full && findAll(block, '\r') == 0;
+       block += kBlockSize) {
     cutBlock(block, findAll(block, '\n'), 0, line, out);
   }
   // `carry` is 1 if the block starts with the LF of a CRLF.
-  for (std::uint64_t carry = 0; block < end && out < full; block += blockSize) {
+  for (std::uint64_t carry = 0; block < end && out < full; block += kBlockSize) {
     const std::uint64_t feeds = findAll(block, '\n');
     const std::uint64_t returns = findAll(block, '\r');
-    const std::uint64_t pairs = returns & (feeds >> 1 | std::uint64_t{block[blockSize] == '\n'} << 63);
+    const std::uint64_t pairs = returns & (feeds >> 1 | std::uint64_t{block[kBlockSize] == '\n'} << 63);
     std::uint64_t ends = (feeds | returns) & ~(pairs << 1 | carry);
-    if (HWY_UNLIKELY(end - block < std::ptrdiff_t{blockSize}))
+    if (HWY_UNLIKELY(end - block < std::ptrdiff_t{kBlockSize}))
       ends &= (std::uint64_t{1} << (end - block)) - 1;
     carry = pairs >> 63;
     cutBlock(block, ends, pairs & ends, line, out);

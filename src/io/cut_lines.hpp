@@ -13,7 +13,7 @@ struct LineCursor {
 };
 
 /// How many readable bytes must follow the text, and how many spare views the output, for `cutLines`.
-inline constexpr std::size_t cutSlack = 128;
+inline constexpr std::size_t kCutSlack = 128;
 
 /// Cuts up to `maxLines` lines whose LF, CRLF or CR starts before `end` into `lines`, moves `cursor` past
 /// them and returns their number. A CR just before `end` is judged by the byte at `end`.

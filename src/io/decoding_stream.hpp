@@ -27,7 +27,7 @@ class DecodingStream : public InputStream {
   std::span<char> input() {
     if (unread_.empty()) {
       unread_ = {buffer_.get(), source_->read({buffer_.get(), readSize_})};
-      readSize_ = std::min(2 * readSize_, bufferSize);
+      readSize_ = std::min(2 * readSize_, kBufferSize);
     }
     return unread_;
   }
@@ -47,11 +47,11 @@ class DecodingStream : public InputStream {
   }
 
  private:
-  static constexpr std::size_t bufferSize = 64 << 10;
+  static constexpr std::size_t kBufferSize = 64 << 10;
 
   std::unique_ptr<InputStream> source_;
   std::string path_;
-  std::unique_ptr<char[]> buffer_ = std::make_unique_for_overwrite<char[]>(bufferSize);
+  std::unique_ptr<char[]> buffer_ = std::make_unique_for_overwrite<char[]>(kBufferSize);
   /// Starts small, for readers that want only the first lines.
   std::size_t readSize_ = 8 << 10;
   std::span<char> unread_;

@@ -94,7 +94,7 @@ void checkEncoding(const std::string& name) {
 }
 
 std::string encodingToConvert(std::string_view head, const std::string& named) {
-  if (head.starts_with(utf8ByteOrderMark)) return {};
+  if (head.starts_with(kUtf8ByteOrderMark)) return {};
   // The mark of UTF-32LE starts with that of UTF-16LE.
   if (head.starts_with("\xFF\xFE\0\0"sv)) return "UTF-32LE";
   if (head.starts_with("\0\0\xFE\xFF"sv)) return "UTF-32BE";

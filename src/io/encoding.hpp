@@ -9,8 +9,8 @@
 
 namespace tindra::detail {
 
-inline constexpr std::string_view utf8ByteOrderMark = "\xEF\xBB\xBF";
-inline constexpr std::size_t longestByteOrderMark = 4;
+inline constexpr std::string_view kUtf8ByteOrderMark = "\xEF\xBB\xBF";
+inline constexpr std::size_t kLongestByteOrderMark = 4;
 
 /// @throws InvalidArgument unless `name` is empty or a known encoding.
 void checkEncoding(const std::string& name);

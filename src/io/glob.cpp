@@ -7,7 +7,7 @@
 namespace tindra::detail {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
+constexpr std::size_t kNpos = std::string_view::npos;
 
 /// The first `wanted` from `from` on that is neither escaped nor inside braces opened from there on.
 std::size_t findUnnested(std::string_view text, char wanted, std::size_t from = 0) {
@@ -22,7 +22,7 @@ std::size_t findUnnested(std::string_view text, char wanted, std::size_t from = 
       --depth;
     }
   }
-  return npos;
+  return kNpos;
 }
 
 /// Removes and returns the first character. Such views compare in the order of their code points.
@@ -73,7 +73,7 @@ void expand(FileSystem& fileSystem, const std::string& prefix, std::string_view 
   const std::size_t slash = pattern.find('/');
   const std::string_view part = pattern.substr(0, slash);
   const auto descend = [&](const std::string& path) {
-    if (slash != npos) {
+    if (slash != kNpos) {
       expand(fileSystem, path + '/', pattern.substr(slash + 1), matches);
     } else if (fileSystem.status(path).kind != FileKind::missing) {
       matches.insert(path);
@@ -88,7 +88,7 @@ void expand(FileSystem& fileSystem, const std::string& prefix, std::string_view 
 
   // Alternatives may hold slashes, so the closing brace can lie beyond this part.
   const std::size_t open = findUnnested(part, '{');
-  if (const std::size_t close = open == npos ? npos : findUnnested(pattern, '}', open + 1); close != npos) {
+  if (const std::size_t close = open == kNpos ? kNpos : findUnnested(pattern, '}', open + 1); close != kNpos) {
     for (const std::string_view choice : splitAtCommas(pattern.substr(open + 1, close - open - 1))) {
       std::string chosen{pattern};
       expand(fileSystem, prefix, chosen.replace(open, close + 1 - open, choice), matches);
@@ -106,12 +106,12 @@ void expand(FileSystem& fileSystem, const std::string& prefix, std::string_view 
 }  // namespace
 
 bool hasGlobSyntax(std::string_view text) {
-  return text.find_first_of("*?[{\\") != npos;
+  return text.find_first_of("*?[{\\") != kNpos;
 }
 
 std::vector<std::string_view> splitAtCommas(std::string_view text) {
   std::vector<std::string_view> pieces;
-  for (std::size_t comma = findUnnested(text, ','); comma != npos; comma = findUnnested(text, ',')) {
+  for (std::size_t comma = findUnnested(text, ','); comma != kNpos; comma = findUnnested(text, ',')) {
     pieces.push_back(text.substr(0, comma));
     text.remove_prefix(comma + 1);
   }
@@ -137,7 +137,7 @@ bool matchesWildcards(std::string_view pattern, std::string_view name) {
       name = nameAfterStar;
     }
   }
-  return pattern.find_first_not_of('*') == npos;
+  return pattern.find_first_not_of('*') == kNpos;
 }
 
 std::vector<std::string> expandGlob(FileSystem& fileSystem, std::string_view pattern) {

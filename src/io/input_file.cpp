@@ -14,7 +14,7 @@ namespace tindra::detail {
 namespace {
 
 /// Taken from each end of a file: several lines, so that a shared header does not fill it.
-constexpr std::size_t sampleBytes = 2048;
+constexpr std::size_t kSampleBytes = 2048;
 
 bool fill(ReadableFile& file, std::uint64_t offset, std::span<char> buffer) {
   for (std::size_t done = 0; done < buffer.size();) {
@@ -27,8 +27,8 @@ bool fill(ReadableFile& file, std::uint64_t offset, std::span<char> buffer) {
 
 /// Both ends of the first `size` bytes, or nothing if the file has fewer.
 std::optional<std::string> readSample(ReadableFile& file, std::uint64_t size) {
-  std::string sample(std::min<std::uint64_t>(size, 2 * sampleBytes), '\0');
-  const std::span<char> head = std::span{sample}.first(std::min(sample.size(), sampleBytes));
+  std::string sample(std::min<std::uint64_t>(size, 2 * kSampleBytes), '\0');
+  const std::span<char> head = std::span{sample}.first(std::min(sample.size(), kSampleBytes));
   const std::span<char> tail = std::span{sample}.subspan(head.size());
   if (!fill(file, 0, head) || !fill(file, size - tail.size(), tail)) return std::nullopt;
   return sample;
@@ -58,7 +58,7 @@ InputFilePtr inspectFile(std::shared_ptr<FileSystem> fileSystem, std::string pat
   return std::make_shared<const InputFile>(InputFile{.fileSystem = std::move(fileSystem),
                                                      .path = std::move(path),
                                                      .status = std::move(status),
-                                                     .head = sample->substr(0, longestByteOrderMark),
+                                                     .head = sample->substr(0, kLongestByteOrderMark),
                                                      .sample = hashOf(*sample)});
 }
 

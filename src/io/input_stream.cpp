@@ -76,7 +76,7 @@ std::unique_ptr<InputStream> openText(const InputFilePtr& file, const std::strin
   std::string head = file->head;
   if (const Compression compression = compressionOf(file->path); compression != Compression::none) {
     auto peeked = std::make_unique<PeekedStream>(decompress(std::move(stream), compression, file->path),
-                                                 longestByteOrderMark);
+                                                 kLongestByteOrderMark);
     head = peeked->head();
     stream = std::move(peeked);
   }
@@ -91,7 +91,7 @@ bool isPlainText(const InputFile& file, const std::string& encoding) {
 
 std::string readWholeText(const InputFilePtr& file, const std::string& encoding) {
   std::string text = readAll(*openText(file, encoding), file->status.size);
-  if (text.starts_with(utf8ByteOrderMark)) text.erase(0, utf8ByteOrderMark.size());
+  if (text.starts_with(kUtf8ByteOrderMark)) text.erase(0, kUtf8ByteOrderMark.size());
   return text;
 }
 

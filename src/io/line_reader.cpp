@@ -17,7 +17,7 @@ namespace tindra::detail {
 namespace {
 
 /// Reads double from here, so that taking a few lines or finishing a split's last line costs little.
-constexpr std::size_t smallestRead = 4 << 10;
+constexpr std::size_t kSmallestRead = 4 << 10;
 
 /// The last offset up to `offset` that is not inside an occurrence of `delimiter`. Searching from there finds
 /// the same delimiters as searching from the start of the file, even if they can overlap, as "||" does in
@@ -32,7 +32,7 @@ std::uint64_t offsetOutsideDelimiters(const InputFilePtr& file, std::uint64_t of
     const std::uint64_t from = offset - std::min<std::uint64_t>(offset, reach);
     const std::uint64_t to = std::min(offset + reach, file->status.size);
     if (from < windowStart) {
-      windowStart = from - std::min<std::uint64_t>(from, smallestRead);
+      windowStart = from - std::min<std::uint64_t>(from, kSmallestRead);
       window.resize(to - windowStart);
       reader.read(windowStart, window);
     }
@@ -57,7 +57,7 @@ LineReader::LineReader(Split split, TextOptions options, std::size_t bufferSize,
       bufferSize_(std::max<std::size_t>(bufferSize, 1)),
       maxLineSize_(maxLineSize),
       lastOwned_(split_.start + split_.length),
-      readSize_(std::min(smallestRead, bufferSize_)) {
+      readSize_(std::min(kSmallestRead, bufferSize_)) {
   const std::uint64_t fileSize = split_.file->status.size;
   // Decoded text may be longer than its file.
   if (lastOwned_ >= fileSize) lastOwned_ = std::numeric_limits<std::uint64_t>::max();
@@ -73,7 +73,7 @@ LineReader::LineReader(Split split, TextOptions options, std::size_t bufferSize,
 
 std::span<std::string_view> LineReader::next(std::size_t maxLines) {
   linesBeforeBatch_ += std::exchange(batchSize_, 0);
-  if (lines_.size() < maxLines + cutSlack) lines_.resize(maxLines + cutSlack);
+  if (lines_.size() < maxLines + kCutSlack) lines_.resize(maxLines + kCutSlack);
   if (!std::exchange(started_, true)) findFirstLine();
   if (finished_) return {};
 
@@ -101,7 +101,7 @@ std::optional<TextPosition> LineReader::locate(const char* byteInCurrentBatch) c
   // The batch is cut again, since the caller may have overwritten its views.
   std::uint64_t line = linesBeforeBatch_ + 1;
   LineCursor cursor{batchText_.data(), batchText_.data()};
-  std::array<std::string_view, 1 + cutSlack> scratch;
+  std::array<std::string_view, 1 + kCutSlack> scratch;
   while (cut(cursor, scratch.data(), 1) == 1 && cursor.line <= byteInCurrentBatch) ++line;
 
   try {
@@ -115,9 +115,9 @@ std::optional<TextPosition> LineReader::locate(const char* byteInCurrentBatch) c
 void LineReader::findFirstLine() {
   fill();
   if (split_.start == 0) {
-    while (endOffset_ < utf8ByteOrderMark.size() && !streamEnded_) fill();
-    if (std::string_view{cursor_.line, end_}.starts_with(utf8ByteOrderMark)) {
-      cursor_.line = cursor_.searched = cursor_.line + utf8ByteOrderMark.size();
+    while (endOffset_ < kUtf8ByteOrderMark.size() && !streamEnded_) fill();
+    if (std::string_view{cursor_.line, end_}.starts_with(kUtf8ByteOrderMark)) {
+      cursor_.line = cursor_.searched = cursor_.line + kUtf8ByteOrderMark.size();
     }
     return;
   }
@@ -158,7 +158,7 @@ std::size_t LineReader::cut(LineCursor& cursor, std::string_view* lines, std::si
 
 void LineReader::fill() {
   // Past the end of the split only the rest of one line is wanted, so reads start small again.
-  if (endOffset_ == lastOwned_) readSize_ = std::min(smallestRead, bufferSize_);
+  if (endOffset_ == lastOwned_) readSize_ = std::min(kSmallestRead, bufferSize_);
   std::size_t size = readSize_;
   if (endOffset_ < lastOwned_) size = std::min<std::uint64_t>(size, lastOwned_ - endOffset_);
 
@@ -167,7 +167,7 @@ void LineReader::fill() {
   end_ += count;
   endOffset_ += count;
   streamEnded_ = count == 0;
-  std::memset(end_, 0, cutSlack);
+  std::memset(end_, 0, kCutSlack);
   if (count == readSize_) readSize_ = std::min(2 * readSize_, bufferSize_);
 }
 
@@ -180,7 +180,7 @@ void LineReader::makeRoom(std::size_t size) {
   if (kept.size() + size > capacity_) {
     // Doubling keeps the copying of a long line linear.
     const std::size_t capacity = kept.size() + size + std::min(kept.size(), maxLineSize_ / 2);
-    old = std::exchange(buffer_, std::make_unique_for_overwrite<char[]>(capacity + cutSlack));
+    old = std::exchange(buffer_, std::make_unique_for_overwrite<char[]>(capacity + kCutSlack));
     capacity_ = capacity;
   }
   if (!kept.empty()) std::memmove(buffer_.get(), kept.data(), kept.size());

@@ -22,13 +22,13 @@ namespace tindra::detail {
 class LineReader {
  public:
   /// Large enough to make system calls rare, and small enough to stay in the processor's cache.
-  static constexpr std::size_t defaultBufferSize = 256 << 10;
+  static constexpr std::size_t kDefaultBufferSize = 256 << 10;
   /// Beyond this the file is hardly text, and reading on would exhaust memory.
-  static constexpr std::size_t defaultMaxLineSize = 1 << 30;
+  static constexpr std::size_t kDefaultMaxLineSize = 1 << 30;
 
   /// Opens the file. `options` must be those that `split` was planned with.
-  LineReader(Split split, TextOptions options, std::size_t bufferSize = defaultBufferSize,
-             std::size_t maxLineSize = defaultMaxLineSize);
+  LineReader(Split split, TextOptions options, std::size_t bufferSize = kDefaultBufferSize,
+             std::size_t maxLineSize = kDefaultMaxLineSize);
 
   /// The next 1 to `maxLines` lines, or none at the end. `maxLines` must be positive. The views and their
   /// bytes are valid until the next call; the caller may overwrite the views.
@@ -59,7 +59,7 @@ class LineReader {
   /// The last offset at which a line of this split may start.
   std::uint64_t lastOwned_;
 
-  // The text at hand is [cursor_.line, end_), followed by `cutSlack` zeros. `end_` is at `endOffset_` in the
+  // The text at hand is [cursor_.line, end_), followed by `kCutSlack` zeros. `end_` is at `endOffset_` in the
   // text.
   std::unique_ptr<char[]> buffer_;
   std::size_t capacity_ = 0;

@@ -14,8 +14,8 @@
 namespace tindra::detail {
 namespace {
 
-constexpr std::string_view successMarker = "_SUCCESS";
-constexpr std::string_view attemptPrefix = "_attempt-";
+constexpr std::string_view kSuccessMarker = "_SUCCESS";
+constexpr std::string_view kAttemptPrefix = "_attempt-";
 
 [[noreturn]] void throwCannotSave(std::string_view target, std::string_view reason) {
   throw IoError(fmt::format("cannot save to '{}': {}", target, reason));
@@ -50,7 +50,7 @@ bool removePrefix(std::string_view& text, std::string_view prefix) {
 /// Whether a save by Tindra or Spark makes such a file. Strict, since it decides what may be deleted.
 bool isOutputName(std::string_view name) {
   if (name.ends_with(".crc") && name.size() > 4 && removePrefix(name, ".")) name.remove_suffix(4);
-  if (name == successMarker) return true;
+  if (name == kSuccessMarker) return true;
   if (!removePrefix(name, "part-r-") && !removePrefix(name, "part-m-") && !removePrefix(name, "part-")) {
     return false;
   }
@@ -64,9 +64,9 @@ bool isOutputName(std::string_view name) {
 void removeOutput(FileSystem& fileSystem, const std::string& directory) noexcept {
   ignoringFailure([&] {
     // The marker goes first, so that what a failure leaves does not look complete.
-    ignoringFailure([&] { fileSystem.remove(joinPath(directory, successMarker)); });
+    ignoringFailure([&] { fileSystem.remove(joinPath(directory, kSuccessMarker)); });
     for (const std::string& name : fileSystem.list(directory)) {
-      if (isOutputName(name) || name.starts_with(attemptPrefix)) fileSystem.remove(joinPath(directory, name));
+      if (isOutputName(name) || name.starts_with(kAttemptPrefix)) fileSystem.remove(joinPath(directory, name));
     }
     fileSystem.remove(directory);
   });
@@ -116,9 +116,9 @@ void OutputCommitter::publish(std::size_t numPartitions) {
   savingTo(target_, [&] {
     // A failed attempt may have been unable to remove its file.
     for (const std::string& name : fileSystem_->list(staging_)) {
-      if (name.starts_with(attemptPrefix)) fileSystem_->remove(joinPath(staging_, name));
+      if (name.starts_with(kAttemptPrefix)) fileSystem_->remove(joinPath(staging_, name));
     }
-    fileSystem_->create(joinPath(staging_, successMarker))->close();
+    fileSystem_->create(joinPath(staging_, kSuccessMarker))->close();
     // The target may have changed while the job ran.
     if (checkTarget()) {
       removeOutput(*fileSystem_, fileSystem_->replace(staging_, target_));
@@ -149,7 +149,7 @@ bool OutputCommitter::checkTarget() const {
 }
 
 std::string OutputCommitter::newAttemptPath() {
-  return joinPath(staging_, fmt::format("{}{}", attemptPrefix, attempts_++));
+  return joinPath(staging_, fmt::format("{}{}", kAttemptPrefix, attempts_++));
 }
 
 bool OutputCommitter::commitPart(std::size_t partition, const std::string& attemptPath) {
@@ -183,7 +183,7 @@ bool PartWriter::commit() {
 
 void PartWriter::writeThrough(std::string_view bytes) {
   store({buffer_.get(), std::exchange(buffered_, 0)});
-  if (bytes.size() < bufferSize) {
+  if (bytes.size() < kBufferSize) {
     buffered_ = bytes.copy(buffer_.get(), bytes.size());
   } else {
     store(bytes);

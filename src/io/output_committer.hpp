@@ -64,7 +64,7 @@ class PartWriter {
   ~PartWriter();
 
   void write(std::string_view bytes) {
-    if (bytes.size() > bufferSize - buffered_) {
+    if (bytes.size() > kBufferSize - buffered_) {
       writeThrough(bytes);
     } else {
       buffered_ += bytes.copy(buffer_.get() + buffered_, bytes.size());
@@ -79,7 +79,7 @@ class PartWriter {
   [[nodiscard]] std::uint64_t bytesWritten() const { return flushed_ + buffered_; }
 
  private:
-  static constexpr std::size_t bufferSize = 256 << 10;
+  static constexpr std::size_t kBufferSize = 256 << 10;
 
   void writeThrough(std::string_view bytes);
   void store(std::string_view bytes);
@@ -87,7 +87,7 @@ class PartWriter {
   OutputCommitter& committer_;
   std::size_t partition_;
   std::string path_;
-  std::unique_ptr<char[]> buffer_ = std::make_unique_for_overwrite<char[]>(bufferSize);
+  std::unique_ptr<char[]> buffer_ = std::make_unique_for_overwrite<char[]>(kBufferSize);
   std::size_t buffered_ = 0;
   std::uint64_t flushed_ = 0;
   /// Null once closed, or once a write has failed and left a hole.

@@ -14,13 +14,13 @@ namespace tindra::detail {
 namespace {
 
 /// Hadoop's block size for local files.
-constexpr std::uint64_t largestSplit = 32 << 20;
+constexpr std::uint64_t kLargestSplit = 32 << 20;
 /// The last split of a file may be this much larger, which avoids a sliver after it.
-constexpr double splitSlack = 1.1;
+constexpr double kSplitSlack = 1.1;
 /// Up to here partitions are Spark's. Beyond, a task for each file costs more than it is worth.
-constexpr std::size_t mostUnpackedFiles = 1000;
+constexpr std::size_t kMostUnpackedFiles = 1000;
 /// Opening a file takes about as long as processing this many bytes.
-constexpr std::uint64_t openCost = 16 << 10;
+constexpr std::uint64_t kOpenCost = 16 << 10;
 
 std::uint64_t wantedPartitions(std::optional<std::int64_t> minPartitions, std::size_t parallelism) {
   if (!minPartitions) return std::clamp<std::uint64_t>(parallelism, 1, 2);
@@ -39,7 +39,7 @@ std::uint64_t totalSize(const InputFiles& files) {
 void cutFile(const InputFilePtr& file, std::uint64_t splitSize, std::vector<Split>& splits) {
   const std::uint64_t size = file->status.size;
   std::uint64_t start = 0;
-  for (; static_cast<double>(size - start) / static_cast<double>(splitSize) > splitSlack;
+  for (; static_cast<double>(size - start) / static_cast<double>(splitSize) > kSplitSlack;
        start += splitSize) {
     splits.push_back({file, start, splitSize});
   }
@@ -49,16 +49,16 @@ void cutFile(const InputFilePtr& file, std::uint64_t splitSize, std::vector<Spli
 std::vector<InputPartition> partitionSplits(std::vector<Split> splits, std::size_t fileCount,
                                             std::uint64_t wanted) {
   std::uint64_t capacity = 0;
-  if (fileCount > mostUnpackedFiles) {
+  if (fileCount > kMostUnpackedFiles) {
     std::uint64_t total = 0;
-    for (const Split& split : splits) total += split.length + openCost;
-    capacity = std::min((total + wanted - 1) / wanted, largestSplit);
+    for (const Split& split : splits) total += split.length + kOpenCost;
+    capacity = std::min((total + wanted - 1) / wanted, kLargestSplit);
   }
 
   std::vector<InputPartition> partitions;
   std::uint64_t used = 0;
   for (Split& split : splits) {
-    const std::uint64_t cost = split.length + openCost;
+    const std::uint64_t cost = split.length + kOpenCost;
     if (partitions.empty() || used + cost > capacity) {
       partitions.emplace_back();
       used = 0;
@@ -90,7 +90,7 @@ std::vector<InputPartition> planText(const InputFiles& files, const TextOptions&
                                      std::size_t parallelism) {
   checkEncoding(options.encoding);
   const std::uint64_t wanted = wantedPartitions(options.minPartitions, parallelism);
-  const std::uint64_t splitSize = std::clamp<std::uint64_t>(totalSize(files) / wanted, 1, largestSplit);
+  const std::uint64_t splitSize = std::clamp<std::uint64_t>(totalSize(files) / wanted, 1, kLargestSplit);
   std::vector<Split> splits;
   for (const InputFilePtr& file : files) {
     if (isPlainText(*file, options.encoding)) {
@@ -135,7 +135,7 @@ std::vector<InputPartition> planBinaryRecords(const InputFiles& files, std::int6
           fmt::format("cannot read '{}' as records of {} bytes: its size, {}, is not a multiple of that",
                       file->path, length, file->status.size));
     }
-    cutFile(file, std::max(largestSplit / length * length, length), splits);
+    cutFile(file, std::max(kLargestSplit / length * length, length), splits);
   }
   return partitionSplits(std::move(splits), files.size(), 1);
 }

@@ -6,7 +6,7 @@ namespace {
 using namespace test;
 using namespace std::string_literals;
 
-const std::string inputs = TINDRA_FIXTURES "/inputs/";
+const std::string kInputs = TINDRA_FIXTURES "/inputs/";
 
 /// Hands over one byte at a time, so that every header and trailer straddles reads.
 class Trickle final : public InputStream {
@@ -35,7 +35,7 @@ TEST(TextFixturesTest, EveryWayOfSavingGivesTheCleanText) {
   const Strings clean{"the quick brown fox", "스트리밍 데이터 처리", "", "café 上海 🙂", "the end"};
   for (const char* name : {"text_clean.txt", "text_crlf.txt", "text_cr.txt", "text_utf8_bom.txt",
                            "text_utf16le_bom.txt", "text_no_final_newline.txt", "text_two_members.txt.gz"}) {
-    const InputFiles files = resolve(inputs + name);
+    const InputFiles files = resolve(kInputs + name);
     for (const std::int64_t partitions : {1, 2, 7, 1000}) {
       for (const std::size_t bufferSize : {1U, 2U, 3U, 7U, 4096U}) {
         EXPECT_EQ(readLines(files, {.minPartitions = partitions}, bufferSize), clean) << name;
@@ -45,7 +45,7 @@ TEST(TextFixturesTest, EveryWayOfSavingGivesTheCleanText) {
 }
 
 TEST(TextFixturesTest, ATruncatedDownloadIsAnErrorThatNamesTheFile) {
-  EXPECT_THAT([] { readLines(inputs + "text_truncated.txt.gz"); },
+  EXPECT_THAT([] { readLines(kInputs + "text_truncated.txt.gz"); },
               throwsWith<IoError>("text_truncated.txt.gz", "the gzip data ends early"));
 }
 

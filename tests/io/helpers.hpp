@@ -40,7 +40,7 @@ inline Strings drain(detail::LineReader reader, std::size_t maxLines = 1024) {
 }
 
 inline Strings readLines(const detail::InputFiles& files, const TextOptions& options = {},
-                         std::size_t bufferSize = detail::LineReader::defaultBufferSize) {
+                         std::size_t bufferSize = detail::LineReader::kDefaultBufferSize) {
   Strings lines;
   for (const detail::InputPartition& partition : detail::planText(files, options, 2)) {
     for (const detail::Split& split : partition) {

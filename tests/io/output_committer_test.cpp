@@ -11,7 +11,7 @@ namespace {
 using namespace test;
 namespace fs = std::filesystem;
 
-constexpr SaveOptions overwrite{.overwrite = true};
+constexpr SaveOptions kOverwrite{.overwrite = true};
 
 bool writePart(OutputCommitter& committer, std::size_t partition, std::string_view text) {
   PartWriter writer{committer, partition};
@@ -101,7 +101,7 @@ TEST_F(OutputCommitterTest, AnExistingTargetIsRefusedUpFront) {
 }
 
 TEST_F(OutputCommitterTest, ATargetThatAppearsDuringTheJobIsLeftAlone) {
-  for (const SaveOptions options : {SaveOptions{}, overwrite}) {
+  for (const SaveOptions options : {SaveOptions{}, kOverwrite}) {
     OutputCommitter committer{fileSystems_, out_, options};
     dir_.write("out/notes.txt", "mine");
     EXPECT_THROW(committer.publish(0), IoError);
@@ -112,8 +112,8 @@ TEST_F(OutputCommitterTest, ATargetThatAppearsDuringTheJobIsLeftAlone) {
 
 TEST_F(OutputCommitterTest, OverwritingLeavesNoOldParts) {
   for (const std::string& path : {out_, std::string{"mock://out"}}) {
-    save(path, Strings(8, "old\n"), overwrite);
-    save(path, {"a\n", "b\n"}, overwrite);
+    save(path, Strings(8, "old\n"), kOverwrite);
+    save(path, {"a\n", "b\n"}, kOverwrite);
     EXPECT_EQ(namesIn(out_), (Strings{"_SUCCESS", "part-00000", "part-00001"}));
     EXPECT_EQ(readLines(out_), (Strings{"a", "b"}));
     EXPECT_EQ(namesIn(dir_.path()), Strings{"out"});
@@ -125,7 +125,7 @@ TEST_F(OutputCommitterTest, OutputOfSparkCanBeOverwritten) {
        {"out/_SUCCESS", "out/._SUCCESS.crc", "out/part-r-00000.gz", "out/.part-r-00000.gz.crc"}) {
     dir_.write(name, "");
   }
-  save(out_, {}, overwrite);
+  save(out_, {}, kOverwrite);
   EXPECT_EQ(namesIn(out_), Strings{"_SUCCESS"});
   EXPECT_EQ(namesIn(dir_.path()), Strings{"out"});
 }
@@ -133,14 +133,14 @@ TEST_F(OutputCommitterTest, OutputOfSparkCanBeOverwritten) {
 TEST_F(OutputCommitterTest, OverwritingKeepsThePermissionsOfTheDirectory) {
   save(out_, {"old\n"});
   fs::permissions(out_, fs::perms::owner_all);
-  save(out_, {"new\n"}, overwrite);
+  save(out_, {"new\n"}, kOverwrite);
   EXPECT_EQ(fs::status(out_).permissions(), fs::perms::owner_all);
 }
 
 TEST_F(OutputCommitterTest, AJobCanOverwriteItsOwnInput) {
   save(out_, {"a\n", "b\n"});
   const InputFiles input = resolve(out_);
-  OutputCommitter committer{fileSystems_, out_, overwrite};
+  OutputCommitter committer{fileSystems_, out_, kOverwrite};
   for (std::size_t i = 0; i < input.size(); ++i)
     writePart(committer, i, "new " + readWholeText(input[i], ""));
   committer.publish(input.size());
@@ -152,7 +152,7 @@ TEST_F(OutputCommitterTest, OverwritingRefusesADirectoryThatHoldsAnythingElse) {
        {"notes.txt", ".git/config", "part-list", "part-00000.bak", "part-00001/x", ".crc"}) {
     dir_.write("out/part-00000", "");
     dir_.write(std::string{"out/"} + name, "mine");
-    expectRefusal(out_, overwrite, "only part files");
+    expectRefusal(out_, kOverwrite, "only part files");
     fs::remove_all(out_);
   }
 }
@@ -161,15 +161,15 @@ TEST_F(OutputCommitterTest, OverwritingRefusesFilesAndLinks) {
   save(out_, {"a\n"});
   fs::create_directory_symlink("out", dir_ / "link");
   fs::create_symlink("gone", dir_ / "broken");
-  expectRefusal(dir_.write("file", "mine"), overwrite, "as a file");
-  for (const char* name : {"link", "link/", "broken"}) expectRefusal(dir_ / name, overwrite, "symbolic link");
+  expectRefusal(dir_.write("file", "mine"), kOverwrite, "as a file");
+  for (const char* name : {"link", "link/", "broken"}) expectRefusal(dir_ / name, kOverwrite, "symbolic link");
 }
 
 TEST_F(OutputCommitterTest, ATargetNeedsANameOfItsOwn) {
   fs::create_directory(out_);
   fs::current_path(out_);
   for (const char* path : {".", "./", "..", "x/..", "mock://", "mock:///"}) {
-    expectRefusal(path, overwrite, "a name of its own");
+    expectRefusal(path, kOverwrite, "a name of its own");
   }
 }
 
@@ -186,7 +186,7 @@ TEST_F(OutputCommitterTest, ARelativeTargetSurvivesAChangeOfDirectory) {
 TEST_F(OutputCommitterTest, AFailureAtAnyStepLeavesTheOldOutputOrTheWholeNewOne) {
   for (const Compression compression : {Compression::none, Compression::gzip, Compression::zstd}) {
     for (int failing = 0, calls = 1; failing < calls; ++failing) {
-      save(out_, {"old\n"}, overwrite);
+      save(out_, {"old\n"}, kOverwrite);
       const Strings before = namesIn(dir_.path());
       calls = 0;
       mock_->beforeChange = [&](std::string_view) {
@@ -225,20 +225,20 @@ TEST_F(OutputCommitterTest, IfTheOldOutputCannotBePutBackTheErrorSaysWhereItIs) 
   mock_->beforeChange = [renames = 0](std::string_view call) mutable {
     if (call == "rename" && ++renames > 1) throw IoError("the server is gone");
   };
-  EXPECT_THAT([&] { save("mock://out", {}, overwrite); }, throwsWith<IoError>("is now in 'mock://.tindra-"));
+  EXPECT_THAT([&] { save("mock://out", {}, kOverwrite); }, throwsWith<IoError>("is now in 'mock://.tindra-"));
   EXPECT_EQ(readLines(dir_ / ".tindra-*.old"), Strings{"old"});
 }
 
 TEST_F(OutputCommitterTest, AKillLeavesTheOldOutputAndNothingVisible) {
   save(out_, {"old\n"});
   const auto saveUntilKilled = [&] {
-    OutputCommitter committer{fileSystems_, out_, overwrite};
+    OutputCommitter committer{fileSystems_, out_, kOverwrite};
     writePart(committer, 0, "new\n");
     std::raise(SIGKILL);
   };
   EXPECT_EXIT(saveUntilKilled(), testing::KilledBySignal(SIGKILL), "");
   EXPECT_EQ(readLines(dir_.path(), {.recursive = true}), Strings{"old"});
-  save(out_, {"next\n"}, overwrite);
+  save(out_, {"next\n"}, kOverwrite);
   EXPECT_EQ(readLines(out_), Strings{"next"});
 }
 

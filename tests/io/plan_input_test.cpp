@@ -8,7 +8,7 @@ namespace {
 using namespace test;
 using Lengths = std::vector<std::vector<std::uint64_t>>;
 
-constexpr std::uint64_t mebibyte = 1 << 20;
+constexpr std::uint64_t kMebibyte = 1 << 20;
 
 /// Planning reads nothing, so these need not exist.
 InputFiles filesOf(std::size_t count, std::uint64_t size, const std::string& path = "in",
@@ -57,7 +57,7 @@ TEST(PlanInputTest, PackingStartsBeyondAThousandFiles) {
   EXPECT_EQ(planText(filesOf(1002, 10), {}, 2).size(), 2U);
   EXPECT_EQ(planText(filesOf(1200, 10), {.minPartitions = 100}, 2).size(), 100U);
   EXPECT_EQ(planText(filesOf(50'000, 10), {}, 2).size(), 25U);
-  EXPECT_EQ(planText(filesOf(1001, 64 * mebibyte), {}, 2).size(), 2002U) << "large files are still cut";
+  EXPECT_EQ(planText(filesOf(1001, 64 * kMebibyte), {}, 2).size(), 2002U) << "large files are still cut";
 }
 
 TEST(PlanInputTest, FiftyThousandTinyFilesNeedFewDescriptors) {
@@ -81,7 +81,7 @@ TEST(PlanInputTest, WholeFilesAreGroupedBySizeAndNeverCut) {
   EXPECT_EQ(lengthsOf(planWholeTextFiles(filesOf(5, 10), {}, 2)), (Lengths{{10, 10, 10}, {10, 10}}));
   EXPECT_EQ(lengthsOf(planWholeTextFiles(filesOf(2, 0), {}, 2)), (Lengths{{0, 0}}));
   EXPECT_EQ(planBinaryFiles(filesOf(6, 10), 20, 4).size(), 1U);
-  EXPECT_EQ(planBinaryFiles(filesOf(6, 200 * mebibyte), std::nullopt, 2).size(), 6U);
+  EXPECT_EQ(planBinaryFiles(filesOf(6, 200 * kMebibyte), std::nullopt, 2).size(), 6U);
 }
 
 TEST(PlanInputTest, RecordsAreNeverCutInTwo) {
