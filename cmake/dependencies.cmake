@@ -45,6 +45,7 @@ tindra_find_package(libhwy-dev hwy CONFIG)
 tindra_find_package(libicu-dev ICU COMPONENTS uc)
 tindra_find_package(pkgconf PkgConfig)
 tindra_find_module(libisal-dev tindra_isal libisal)
+tindra_find_module(liblz4-dev tindra_lz4 liblz4)
 tindra_find_module(libxxhash-dev tindra_xxhash libxxhash)
 tindra_find_module(libzstd-dev tindra_zstd libzstd)
 

@@ -10,5 +10,5 @@ target_include_directories(tindra
 target_link_libraries(tindra
   PUBLIC Boost::headers fmt::fmt Threads::Threads
   PRIVATE Boost::context hwy::hwy ICU::uc
-          PkgConfig::tindra_isal PkgConfig::tindra_xxhash PkgConfig::tindra_zstd)
+          PkgConfig::tindra_isal PkgConfig::tindra_lz4 PkgConfig::tindra_xxhash PkgConfig::tindra_zstd)
 tindra_set_warnings(tindra)

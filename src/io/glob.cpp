@@ -88,7 +88,8 @@ void expand(FileSystem& fileSystem, const std::string& prefix, std::string_view 
 
   // Alternatives may hold slashes, so the closing brace can lie beyond this part.
   const std::size_t open = findUnnested(part, '{');
-  if (const std::size_t close = open == kNpos ? kNpos : findUnnested(pattern, '}', open + 1); close != kNpos) {
+  if (const std::size_t close = open == kNpos ? kNpos : findUnnested(pattern, '}', open + 1);
+      close != kNpos) {
     for (const std::string_view choice : splitAtCommas(pattern.substr(open + 1, close - open - 1))) {
       std::string chosen{pattern};
       expand(fileSystem, prefix, chosen.replace(open, close + 1 - open, choice), matches);

@@ -66,7 +66,8 @@ void removeOutput(FileSystem& fileSystem, const std::string& directory) noexcept
     // The marker goes first, so that what a failure leaves does not look complete.
     ignoringFailure([&] { fileSystem.remove(joinPath(directory, kSuccessMarker)); });
     for (const std::string& name : fileSystem.list(directory)) {
-      if (isOutputName(name) || name.starts_with(kAttemptPrefix)) fileSystem.remove(joinPath(directory, name));
+      if (isOutputName(name) || name.starts_with(kAttemptPrefix))
+        fileSystem.remove(joinPath(directory, name));
     }
     fileSystem.remove(directory);
   });

@@ -162,7 +162,8 @@ TEST_F(OutputCommitterTest, OverwritingRefusesFilesAndLinks) {
   fs::create_directory_symlink("out", dir_ / "link");
   fs::create_symlink("gone", dir_ / "broken");
   expectRefusal(dir_.write("file", "mine"), kOverwrite, "as a file");
-  for (const char* name : {"link", "link/", "broken"}) expectRefusal(dir_ / name, kOverwrite, "symbolic link");
+  for (const char* name : {"link", "link/", "broken"})
+    expectRefusal(dir_ / name, kOverwrite, "symbolic link");
 }
 
 TEST_F(OutputCommitterTest, ATargetNeedsANameOfItsOwn) {

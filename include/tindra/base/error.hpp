@@ -71,6 +71,12 @@ class JobFailed : public Error, public std::nested_exception {
 
 namespace detail {
 
+/// Spilled or cached data that a task needs is gone or damaged. The scheduler computes it again.
+class LostData : public IoError {
+ public:
+  using IoError::IoError;
+};
+
 /// The `what()` of an exception, or a description of one that has none.
 std::string messageOf(const std::exception_ptr& error);
 

@@ -1,0 +1,54 @@
+#pragma once
+
+// Reading and writing yyyyMMdd dates, for sunday-count.
+
+#include <array>
+#include <chrono>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+
+namespace dates {
+
+/// What `weekdayOn` gives for a blank line. It is no day of the week.
+inline constexpr std::chrono::weekday kNoDay{8};
+
+/// Writes 1970-01-01 to 2017-12-30, `repeats` times over.
+void writeSample(const std::string& path, std::string_view repeats);
+
+/// As `weekdayOn`, for any line.
+std::chrono::weekday weekdayOnUnusualLine(std::string_view line);
+
+/// The weekday of each date in one cycle of the calendar, as far as it depends on the kind of year.
+struct Calendar {
+  Calendar();
+
+  /// By year: its weekday of January 1, plus 7 in a leap year.
+  std::array<std::uint8_t, 10000> kindOfYear{};
+  /// By kind of year, month and day. `kNoDay` where there is no such date.
+  std::array<std::array<std::array<std::chrono::weekday, 128>, 13>, 14> weekdays{};
+};
+extern const Calendar kCalendar;
+
+/// The weekday of eight bytes that spell a date, else `kNoDay`. All eight are checked and converted as one
+/// word.
+inline std::chrono::weekday weekdayOfDigits(const char* text) {
+  std::uint64_t digits = 0;
+  std::memcpy(&digits, text, sizeof digits);
+  digits ^= 0x3030303030303030;  // '0' in each byte
+  if (((digits | (digits + 0x7676767676767676)) & 0x8080808080808080) != 0) return kNoDay;  // a byte above 9
+  const std::uint64_t pairs = digits * 10 + (digits >> 8U);  // bytes 0, 2, 4 and 6 now hold two digits each
+  const std::size_t year = (pairs & 0xFFU) * 100 + (pairs >> 16U & 0xFFU);
+  const std::size_t month = pairs >> 32U & 0xFFU;
+  return month > 12 ? kNoDay : kCalendar.weekdays[kCalendar.kindOfYear[year]][month][pairs >> 48U & 0xFFU];
+}
+
+/// The weekday of the yyyyMMdd date on a line, which may have spaces around it.
+/// @throws std::runtime_error, with the file and line, if it holds anything else and is not blank.
+inline std::chrono::weekday weekdayOn(std::string_view line) {
+  const std::chrono::weekday day = line.size() == 8 ? weekdayOfDigits(line.data()) : kNoDay;
+  return day != kNoDay ? day : weekdayOnUnusualLine(line);
+}
+
+}  // namespace dates

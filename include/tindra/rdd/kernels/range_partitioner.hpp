@@ -1,0 +1,198 @@
+#pragma once
+
+// Cuts the range of a sort's keys into buckets, from a sample of them.
+
+#include <algorithm>
+#include <bit>
+
+#include "tindra/lineage/summary.hpp"
+#include "tindra/rdd/functions.hpp"
+#include "tindra/rdd/handle.hpp"
+#include "tindra/rdd/kernels/random.hpp"
+#include "tindra/serial/order_words.hpp"
+
+namespace tindra::detail {
+
+template <typename Less>
+struct KeyOrder {
+  /// Only the natural order can be spelled in words.
+  static constexpr bool kIsNatural = std::same_as<Less, NaturalOrder>;
+
+  Less less;
+  bool isDescending = false;
+
+  template <typename K>
+  bool operator()(const K& left, const K& right) const {
+    return isDescending ? less(right, left) : less(left, right);
+  }
+
+  template <typename K>
+  [[nodiscard]] OrderWord wordOf(const K& key, std::size_t index) const {
+    if constexpr (kIsNatural) {
+      const OrderWord found = orderWordOf(key, index);
+      return {found.state, found.word ^ (0 - std::uint64_t{isDescending})};
+    } else {
+      return {OrderWord::State::opaque};
+    }
+  }
+};
+
+/// Sorted bounds, searched by the first word of a key where that is enough.
+template <typename K, typename Order>
+class RangeTable {
+ public:
+  RangeTable(std::vector<Kept<K>> bounds, Order order)
+      : bounds_(std::move(bounds)), order_(std::move(order)) {
+    for (const Kept<K>& bound : bounds_) words_.push_back(order_.wordOf(bound.get(), 0).word);
+    for (const std::uint64_t word : words_)
+      tieEnds_.push_back(static_cast<std::size_t>(std::ranges::upper_bound(words_, word) - words_.begin()));
+    tieEnds_.push_back(bounds_.size());
+    words_.resize(std::bit_ceil(bounds_.size() + 1), UINT64_MAX);
+  }
+
+  /// The number of bounds that come before `key`.
+  [[nodiscard]] std::size_t find(const K& key) const {
+    const std::uint64_t word = order_.wordOf(key, 0).word;
+    const std::uint64_t* const words = words_.data();
+    std::size_t first = 0;
+    for (std::size_t step = words_.size() / 2; step > 0; step /= 2)
+      first += step & (0 - std::size_t{words[first + step - 1] < word});
+    if ((Order::kIsNatural && OneWord<K>) || words[first] != word) return first;
+    const std::span tied{bounds_.data() + first, bounds_.data() + tieEnds_[first]};
+    return first + static_cast<std::size_t>(
+                       std::ranges::partition_point(
+                           tied, [&](const Kept<K>& bound) { return order_(bound.get(), key); }) -
+                       tied.begin());
+  }
+
+  /// Whether `key` ties with the bound at `find(key)`.
+  [[nodiscard]] bool isBound(const K& key, std::size_t position) const {
+    return position < bounds_.size() && !order_(key, bounds_[position].get());
+  }
+
+ private:
+  std::vector<Kept<K>> bounds_;
+  Order order_;
+  std::vector<std::uint64_t> words_;  // padded to a power of two
+  std::vector<std::size_t> tieEnds_;  // by bound: the first with a larger word
+};
+
+/// Keys from all over one partition.
+template <typename K>
+struct KeySample {
+  std::vector<Kept<K>> keys;
+  std::size_t elements = 0;
+};
+
+/// Takes one key at random from each stretch of a partition. When it has twice `wanted`, the stretches
+/// double.
+template <typename T>
+KeySample<KeyOf<T>> sampleKeys(const Computation& computation, std::size_t wanted) {
+  KeySample<KeyOf<T>> sample;
+  auto& keys = sample.keys;
+  Random random{0, computation.partition};
+  std::size_t stretch = 1;
+  std::size_t next = 0;
+  computation.pushParent([&](Batch batch) {
+    for (; next < sample.elements + batch.size; next = keys.size() * stretch + random.below(stretch)) {
+      keys.emplace_back(batch.elements<T>()[next - sample.elements].first);
+      if (keys.size() < 2 * wanted) continue;
+      for (std::size_t i = 0; i < wanted; ++i) std::swap(keys[i], keys[2 * i + random.below(2)]);
+      keys.erase(keys.begin() + static_cast<std::ptrdiff_t>(wanted), keys.end());
+      stretch *= 2;
+    }
+    sample.elements += batch.size;
+    return true;
+  });
+  return sample;
+}
+
+/// Enough to keep buckets within about a third of their mean size.
+inline constexpr std::size_t kSamplesPerBucket = 32;
+
+/// Bounds that cut the sampled keys into `buckets` of equal weight. Each bucket includes its upper bound.
+template <typename K, typename Order>
+std::vector<Kept<K>> chooseBounds(std::span<const KeySample<K>* const> samples, std::size_t buckets,
+                                  const Order& order) {
+  double total = 0;
+  for (const auto* sample : samples) total += static_cast<double>(sample->elements);
+  std::vector<std::pair<const Kept<K>*, double>> weighted;
+  for (const auto* sample : samples) {
+    // A small partition needs few of its keys.
+    const auto elements = static_cast<double>(sample->elements);
+    const std::size_t share = 1 + static_cast<std::size_t>(elements / std::max(total, 1.0) *
+                                                           static_cast<double>(kSamplesPerBucket * buckets));
+    const std::size_t count = std::min(share, sample->keys.size());
+    for (std::size_t i = 0; i < count; ++i)
+      weighted.emplace_back(&sample->keys[i * sample->keys.size() / count],
+                            elements / static_cast<double>(count));
+  }
+  std::stable_sort(weighted.begin(), weighted.end(), [&](const auto& left, const auto& right) {
+    return order(left.first->get(), right.first->get());
+  });
+
+  std::vector<Kept<K>> bounds;
+  double weightSoFar = 0;
+  for (const auto& [key, weight] : weighted) {
+    weightSoFar += weight;
+    while (bounds.size() + 1 < buckets &&
+           weightSoFar * static_cast<double>(buckets) >= total * static_cast<double>(bounds.size() + 1))
+      bounds.push_back(*key);
+  }
+  return bounds;
+}
+
+/// What operators need of a range partitioner without knowing its order.
+template <typename K>
+class RangePartitionerBase : public KeyPartitioner<K> {
+ public:
+  [[nodiscard]] virtual bool isNatural() const = 0;
+  [[nodiscard]] std::string toString() const override {
+    return std::string{"Range("}.append(std::to_string(this->numPartitions())).append(")");
+  }
+};
+
+/// Puts keys into partitions in their order. Its bounds come from a stage that runs with the first action.
+template <typename K, typename Order>
+class RangePartitioner final : public RangePartitionerBase<K> {
+ public:
+  using Table = RangeTable<K, Order>;
+
+  RangePartitioner(BucketLayout layout, Summary table) : layout_(layout), table_(std::move(table)) {}
+
+  [[nodiscard]] std::size_t numPartitions() const override { return layout_.partitions; }
+  [[nodiscard]] std::size_t getPartition(const K& key) const override {
+    return table().find(key) / layout_.fanout;
+  }
+  [[nodiscard]] std::vector<Dependency> summaries() const override { return table_.dependencies(); }
+  [[nodiscard]] bool isNatural() const override { return Order::kIsNatural; }
+
+  [[nodiscard]] BucketLayout layout() const { return layout_; }
+  [[nodiscard]] const Table& table() const { return table_.get<Table>(); }
+
+ private:
+  BucketLayout layout_;
+  Summary table_;
+};
+
+template <typename T, typename Order>
+auto makeRangePartitioner(const Handle& input, std::size_t partitions, const Order& order) {
+  using K = KeyOf<T>;
+  // One partition needs no bounds, which saves computing the input twice.
+  const BucketLayout layout = partitions == 1 ? BucketLayout::coarse(1) : BucketLayout::fine(partitions);
+  const std::size_t sampled = partitions == 1 ? 0 : input.numPartitions();
+  // One input partition may hold most of the data, so each keeps as many keys as memory allows.
+  constexpr std::size_t kKeysInAll = std::size_t{1} << 17U;
+  const std::size_t needed = kSamplesPerBucket * layout.buckets();
+  const std::size_t wanted =
+      std::clamp(std::max(kKeysInAll, needed) / (sampled + 1), kSamplesPerBucket / 4, needed / 2);
+  return std::make_shared<const RangePartitioner<K, Order>>(
+      layout, Summary::of(
+                  input.node(), sampled,
+                  [wanted](const Computation& computation) { return sampleKeys<T>(computation, wanted); },
+                  [layout, order](const std::vector<const KeySample<K>*>& samples) {
+                    return RangeTable<K, Order>{chooseBounds<K>(samples, layout.buckets(), order), order};
+                  }));
+}
+
+}  // namespace tindra::detail

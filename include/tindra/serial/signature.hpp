@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string>
+
+#include "tindra/serial/bytes.hpp"
+
+namespace tindra::detail {
+
+/// Describes the bytes of a `T`, for example `(text,[i64])`. Types with one signature read each other's
+/// bytes. Object files store it, so the spelling cannot change.
+template <typename T, typename... Enclosing>
+std::string signatureOf() {
+  const auto partsJoinedBy = [](char separator) {
+    return [&]<typename... Parts>(TypeList<Parts...>) {
+      std::string list;
+      (((list += signatureOf<Parts, T, Enclosing...>()) += separator), ...);
+      if (!list.empty()) list.pop_back();
+      return list;
+    }(partsOf<T>());
+  };
+  const auto enclose = [](std::string text, const std::string& middle, const std::string& end) {
+    return text.append(middle).append(end);
+  };
+  if constexpr ((std::same_as<T, Enclosing> || ...)) {
+    std::size_t levelsUp = 0;
+    static_cast<void>(((++levelsUp, std::same_as<T, Enclosing>) || ...));
+    return enclose("^", std::to_string(levelsUp), "");
+  } else if constexpr (std::is_enum_v<T>) {
+    return signatureOf<std::underlying_type_t<T>>();
+  } else if constexpr (std::same_as<T, bool>) {
+    return "bool";
+  } else if constexpr (std::same_as<T, char>) {
+    return "char";
+  } else if constexpr (kHasShape<T, Shape::number>) {
+    return enclose(std::is_floating_point_v<T> ? "f"
+                   : std::is_signed_v<T>       ? "i"
+                                               : "u",
+                   std::to_string(8 * kNumberSize<T>), "");
+  } else if constexpr (kHasShape<T, Shape::text>) {
+    return "text";
+  } else if constexpr (Record<T>) {
+    return enclose("(", partsJoinedBy(','), ")");
+  } else if constexpr (kHasShape<T, Shape::variant>) {
+    return enclose("<", partsJoinedBy('|'), ">");
+  } else if constexpr (kHasShape<T, Shape::optional>) {
+    return enclose("", partsJoinedBy(','), "?");
+  } else if constexpr (kIsArray<T>) {
+    return enclose("[", partsJoinedBy(','), enclose(";", std::to_string(std::tuple_size_v<T>), "]"));
+  } else if constexpr (kHasShape<T, Shape::group>) {
+    return enclose("{", partsJoinedBy(','), "}");
+  } else {
+    return enclose("[", partsJoinedBy(','), "]");
+  }
+}
+
+}  // namespace tindra::detail

@@ -1,0 +1,87 @@
+#include "rdd/engine.hpp"
+
+#include <unistd.h>
+
+#include "shuffle/local_transport.hpp"
+#include "task/fiber.hpp"
+
+namespace tindra::detail {
+namespace {
+
+/// Kept with the thread and not with the engine, since a later thread may get the same id.
+auto& propertiesOfThisThread() {
+  thread_local std::map<std::weak_ptr<const Engine>, Properties, std::owner_less<>> byEngine;
+  return byEngine;
+}
+
+}  // namespace
+
+Engine::Engine(Conf userConf)
+    : conf(std::move(userConf)),
+      settings(conf, machineLimits()),
+      memory(
+          std::make_shared<MemoryBudget>(settings.memory, std::make_shared<SpillSpace>(settings.localDirs))),
+      blocks(std::make_shared<BlockStore>()),
+      transport(std::make_shared<LocalTransport>()),
+      metrics(std::make_shared<MetricsListener>()),
+      scheduler(settings.threads, settings.mostAttempts,
+                {memory, std::make_shared<StackPool>(), settings.batchSize, settings.mostBucketBytes},
+                events),
+      process_(::getpid()) {
+  // Weak, because blocks and shuffles hold the budget.
+  memory->setReclaimers({.evictBlock =
+                             [weak = std::weak_ptr{blocks}](MemoryUse need) {
+                               const auto store = weak.lock();
+                               return store && store->evictOne(need);
+                             },
+                         .spillShuffle =
+                             [weak = std::weak_ptr{transport}] {
+                               const auto shuffles = weak.lock();
+                               return shuffles && shuffles->spillOne();
+                             }});
+  events.add(metrics);
+}
+
+bool Engine::isForked() const {
+  return ::getpid() != process_;
+}
+
+void Engine::stop() {
+  if (isForked()) return;
+  scheduler.stop();
+  checkpoints.clear();
+  blocks->clear();
+  transport->clear();
+  memory->trim();
+}
+
+Properties Engine::properties() const {
+  if (!hasProperties_) return {};
+  const auto& byEngine = propertiesOfThisThread();
+  const auto found = byEngine.find(weak_from_this());
+  return found == byEngine.end() ? Properties{} : found->second;
+}
+
+Properties& Engine::editProperties() {
+  hasProperties_ = true;
+  auto& byEngine = propertiesOfThisThread();
+  std::erase_if(byEngine, [](const auto& entry) { return entry.first.expired(); });
+  return byEngine[weak_from_this()];
+}
+
+void Engine::notePersisted(const NodePtr& node) {
+  const std::lock_guard lock{mutex_};
+  std::erase_if(persisted_, [](const auto& entry) { return entry.second.expired(); });
+  persisted_[node->id()] = node;
+}
+
+std::vector<NodePtr> Engine::persistedNodes() {
+  std::vector<NodePtr> nodes;
+  const std::lock_guard lock{mutex_};
+  for (const auto& [id, weak] : persisted_) {
+    if (NodePtr node = weak.lock()) nodes.push_back(std::move(node));
+  }
+  return nodes;
+}
+
+}  // namespace tindra::detail

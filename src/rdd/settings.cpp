@@ -1,0 +1,119 @@
+#include "rdd/settings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <ranges>
+
+#include "base/text.hpp"
+#include "tindra/base/error.hpp"
+#include "tindra/lineage/partition_count.hpp"
+#include "tindra/task/task.hpp"
+
+namespace tindra::detail {
+namespace {
+
+constexpr std::size_t kMebibyte = std::size_t{1} << 20U;
+constexpr std::size_t kMostThreads = 4096;
+constexpr std::size_t kMostAttempts = 1000;
+
+/// What one task may need for its tables and buffers. It is also the smallest budget.
+constexpr std::size_t kMemoryPerThread = 64 * kMebibyte;
+
+/// The rest of the machine's memory is for the host program and the page cache.
+constexpr double kShareOfMachine = 0.6;
+
+[[noreturn]] void reject(const Conf& conf, std::string_view key, std::string_view expected) {
+  throw InvalidArgument(fmt::format("{} must be {}, not '{}'", key, expected, conf.get(key)));
+}
+
+std::size_t countOf(const Conf& conf, std::string_view key, std::size_t fallback, std::size_t most) {
+  const std::int64_t count = conf.getInt(key, static_cast<std::int64_t>(fallback));
+  if (count < 1 || std::cmp_greater(count, most)) reject(conf, key, fmt::format("from 1 to {}", most));
+  return static_cast<std::size_t>(count);
+}
+
+std::size_t shareOf(std::size_t whole, const Conf& conf, std::string_view key, double fallback) {
+  const std::optional<double> fraction = conf.contains(key) ? parseNumber<double>(conf.get(key)) : fallback;
+  if (!fraction || !(*fraction >= 0 && *fraction <= 1)) reject(conf, key, "a number from 0 to 1");
+  return static_cast<std::size_t>(*fraction * static_cast<double>(whole));
+}
+
+struct Master {
+  std::size_t threads;
+  std::optional<std::size_t> attempts = {};
+};
+
+std::optional<Master> parseMaster(std::string_view master, std::size_t processors) {
+  constexpr std::string_view kOpening = "local[";
+  if (master == "local") return Master{1};
+  if (!master.starts_with(kOpening) || !master.ends_with(']')) return std::nullopt;
+  master = master.substr(kOpening.size(), master.size() - kOpening.size() - 1);
+  const std::string_view count = master.substr(0, master.find(','));
+  const auto threads =
+      count == "*" ? std::min(processors, kMostThreads) : parseNumber<std::size_t>(count).value_or(0);
+  if (threads < 1 || threads > kMostThreads) return std::nullopt;
+  if (count.size() == master.size()) return Master{threads};
+  master.remove_prefix(std::min(master.find_first_not_of(' ', count.size() + 1), master.size()));
+  const std::size_t attempts = parseNumber<std::size_t>(master).value_or(0);
+  if (attempts < 1 || attempts > kMostAttempts) return std::nullopt;
+  return Master{threads, attempts};
+}
+
+MemoryLimits memoryLimits(const Conf& conf, const MachineLimits& machine) {
+  const std::string_view key =
+      conf.contains("spark.executor.memory") ? "spark.executor.memory" : "spark.driver.memory";
+  const auto usual = static_cast<std::size_t>(kShareOfMachine * static_cast<double>(machine.memoryBytes));
+  MemoryLimits limits{conf.contains(key) ? conf.getSizeAsBytes(key, 0, kMebibyte)
+                                         : std::max(usual, kMemoryPerThread)};
+  if (limits.total < kMemoryPerThread) reject(conf, key, "at least 64m");
+  limits.data = shareOf(limits.total, conf, "spark.memory.fraction", 0.6);
+  limits.protectedStorage = shareOf(limits.data, conf, "spark.memory.storageFraction", 0.5);
+  limits.storage = std::min(limits.data, shareOf(limits.total, conf, "spark.storage.memoryFraction", 1));
+  limits.shuffle = std::min(limits.data, shareOf(limits.total, conf, "spark.shuffle.memoryFraction", 1));
+  limits.mostRun = conf.getSizeAsBytes("tindra.shuffle.maxRunSize", limits.total);
+  return limits;
+}
+
+std::vector<std::string> localDirsOf(const Conf& conf) {
+  std::error_code error;
+  const std::filesystem::path temporary = std::filesystem::temp_directory_path(error);
+  const std::string list = conf.get("spark.local.dir", error ? "/tmp" : temporary.string());
+  std::vector<std::string> directories;
+  for (const auto part : std::views::split(list, ',')) {
+    // Made absolute now, since the host may change directory.
+    if (!part.empty())
+      directories.push_back(std::filesystem::absolute(std::string{part.begin(), part.end()}, error));
+  }
+  if (directories.empty()) reject(conf, "spark.local.dir", "one or more folders");
+  return directories;
+}
+
+}  // namespace
+
+Settings::Settings(const Conf& conf, const MachineLimits& machine)
+    : master(conf.get("spark.master", "local[*]")),
+      appName(conf.get("spark.app.name", "tindra")),
+      memory(memoryLimits(conf, machine)),
+      localDirs(localDirsOf(conf)) {
+  const std::optional<Master> parsed = parseMaster(master, machine.processors);
+  if (!parsed) {
+    reject(conf, "spark.master",
+           fmt::format("local, local[N], local[*] or local[N,F], with 1 to {} threads and 1 to {} attempts",
+                       kMostThreads, kMostAttempts));
+  }
+  mostAttempts = parsed->attempts.value_or(countOf(conf, "spark.task.maxFailures", 1, kMostAttempts));
+  isParallelismSet = conf.contains("spark.default.parallelism");
+  parallelism = countOf(conf, "spark.default.parallelism", parsed->threads, kMostPartitions);
+  // Each running task has its working memory for certain. Results do not depend on the number of threads.
+  threads = std::min(parsed->threads, memory.total / kMemoryPerThread);
+  memory.leastRun = memory.total / (16 * std::max<std::size_t>(2, threads));
+
+  const TaskResources usual{nullptr, nullptr};
+  batchSize = countOf(conf, "tindra.batchSize", usual.batchSize, std::size_t{1} << 20U);
+  mostBucketBytes = conf.getSizeAsBytes("tindra.shuffle.maxBucketSize", usual.mostBucketBytes);
+  if (mostBucketBytes == 0) reject(conf, "tindra.shuffle.maxBucketSize", "positive");
+}
+
+}  // namespace tindra::detail

@@ -1,0 +1,93 @@
+#include "scheduler/stage_run.hpp"
+
+#include <algorithm>
+
+#include "tindra/base/error.hpp"
+
+namespace tindra::detail {
+namespace {
+
+bool isLostData(const std::exception_ptr& error) {
+  try {
+    std::rethrow_exception(error);
+  } catch (const LostData&) {
+    return true;
+  } catch (...) {
+    return false;
+  }
+}
+
+}  // namespace
+
+StageRun::StageRun(Order order, TaskServices& services)
+    : order_(std::move(order)), services_(&services), succeeded_(size()) {
+  scope_.properties = order_.properties;
+  scope_.numPartitions = order_.numPartitions;
+}
+
+void StageRun::interruptFrom(std::size_t partition) {
+  const std::lock_guard lock{mutex_};
+  scope_.firstInterrupted = std::min(scope_.firstInterrupted.load(), partition);
+}
+
+std::optional<TaskFailure> StageRun::failure() const {
+  const std::lock_guard lock{mutex_};
+  return failure_;
+}
+
+Updates StageRun::takeUpdates() {
+  const std::lock_guard lock{mutex_};
+  Updates all;
+  for (auto& [index, updates] : updates_) all.append(std::move(updates));
+  return all;
+}
+
+void StageRun::runTask(std::size_t index) noexcept {
+  for (std::size_t attempt = 0; order_.partitions[index] < scope_.firstInterrupted; ++attempt) {
+    if (runAttempt(index, attempt)) return;
+  }
+}
+
+bool StageRun::runAttempt(std::size_t index, std::size_t attempt) {
+  const TaskInfo info{order_.stageId, order_.partitions[index], attempt, services_->nextAttemptId++};
+  services_->events->post([&](Listener& listener) { listener.onTaskStart(info); });
+  Task task{info, scope_, services_->resources};
+  std::exception_ptr error = task.run(order_.depth, [&] { order_.body(index, task); });
+  if (Updates updates = task.takeUpdates(!error); !updates.empty()) {
+    const std::lock_guard lock{mutex_};
+    updates_[index].append(std::move(updates));
+  }
+
+  Outcome outcome;
+  bool isOver = true;
+  if (!error) {
+    succeeded_[index] = 1;
+    ++successes_;
+  } else if (task.isInterrupted()) {
+    outcome.state = Outcome::State::cancelled;
+  } else {
+    outcome = {Outcome::State::failed, messageOf(error)};
+    const bool lostData = isLostData(error);
+    isOver = lostData || attempt + 1 >= services_->mostAttempts;
+    if (isOver) recordFailure({info.partitionId, attempt + 1, std::move(error), lostData});
+  }
+  services_->events->post([&](Listener& listener) { listener.onTaskEnd(info, task.metrics(), outcome); });
+  return isOver;
+}
+
+void StageRun::onTasksOver() noexcept {
+  // The receiver may destroy this object, and with it order_.report, before the call returns.
+  const auto report = order_.report;
+  report(Report::tasksOver);
+}
+
+void StageRun::recordFailure(TaskFailure failure) {
+  interruptFrom(failure.partition);
+  {
+    const std::lock_guard lock{mutex_};
+    if (!failure_ || failure.partition < failure_->partition) failure_ = std::move(failure);
+  }
+  order_.report(Report::taskFailed);
+}
+
+}  // namespace tindra::detail
