@@ -15,24 +15,27 @@ namespace dates {
 inline constexpr std::chrono::weekday kNoDay{8};
 
 /// Writes 1970-01-01 to 2017-12-30, `repeats` times over.
-void writeSample(const std::string& path, std::string_view repeats);
+void writeSample(const std::string& path, std::size_t repeats);
 
-/// As `weekdayOn`, for any line.
+/// The slow path of `weekdayOn`: blank lines, spaces and errors.
 std::chrono::weekday weekdayOnUnusualLine(std::string_view line);
 
-/// The weekday of each date in one cycle of the calendar, as far as it depends on the kind of year.
+/// Tables that validate a date and give its weekday in two look-ups, with no division.
 struct Calendar {
+  /// A year starts on one of seven weekdays and is a leap year or not. Years of one kind share a calendar.
+  static constexpr std::size_t kKindsOfYear = 14;
+
   Calendar();
 
   /// By year: its weekday of January 1, plus 7 in a leap year.
   std::array<std::uint8_t, 10000> kindOfYear{};
-  /// By kind of year, month and day. `kNoDay` where there is no such date.
-  std::array<std::array<std::array<std::chrono::weekday, 128>, 13>, 14> weekdays{};
+  /// By kind of year, month and any two-digit day. `kNoDay` where there is no such date.
+  std::array<std::array<std::array<std::chrono::weekday, 128>, 13>, kKindsOfYear> weekdays{};
 };
 extern const Calendar kCalendar;
 
-/// The weekday of eight bytes that spell a date, else `kNoDay`. All eight are checked and converted as one
-/// word.
+/// The weekday of eight bytes that spell a date, else `kNoDay`.
+/// All eight are checked and converted at once, as one little-endian word.
 inline std::chrono::weekday weekdayOfDigits(const char* text) {
   std::uint64_t digits = 0;
   std::memcpy(&digits, text, sizeof digits);
@@ -44,8 +47,8 @@ inline std::chrono::weekday weekdayOfDigits(const char* text) {
   return month > 12 ? kNoDay : kCalendar.weekdays[kCalendar.kindOfYear[year]][month][pairs >> 48U & 0xFFU];
 }
 
-/// The weekday of the yyyyMMdd date on a line, which may have spaces around it.
-/// @throws std::runtime_error, with the file and line, if it holds anything else and is not blank.
+/// The weekday of the yyyyMMdd date on a line, which may have spaces around it, or `kNoDay` for a blank line.
+/// @throws std::runtime_error, with the file and line, if it holds anything else.
 inline std::chrono::weekday weekdayOn(std::string_view line) {
   const std::chrono::weekday day = line.size() == 8 ? weekdayOfDigits(line.data()) : kNoDay;
   return day != kNoDay ? day : weekdayOnUnusualLine(line);

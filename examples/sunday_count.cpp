@@ -4,6 +4,7 @@
 #include <tindra/tindra.hpp>
 
 #include "dates.hpp"
+#include "support.hpp"
 
 int main(int argc, char** argv) try {
   CLI::App app{"Counts the Sundays in files with one yyyyMMdd date on each line."};
@@ -18,7 +19,8 @@ int main(int argc, char** argv) try {
   app.add_flag("--lineage", showLineage, "Print the job's lineage first");
   CLI11_PARSE(app, argc, argv);
   if (!generate.empty()) {
-    dates::writeSample(generate.front(), generate.size() > 1 ? generate.back() : "10000");
+    dates::writeSample(generate[0],
+                       generate.size() > 1 ? example::countArgument("REPEATS", generate[1], 0) : 10'000);
     return 0;
   }
   if (files.empty()) return app.exit(CLI::RequiredError{"FILE"});
