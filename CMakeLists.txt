@@ -70,6 +70,10 @@ if(TINDRA_BUILD_TESTS)
   if(TINDRA_BUILD_EXAMPLES)
     add_subdirectory(tests/examples)
   endif()
+  # The code in the manual is only compiled, which leaves a sanitizer nothing to find.
+  if(NOT TINDRA_SANITIZER)
+    add_subdirectory(tests/docs)
+  endif()
   # A sanitized library links only into sanitized programs.
   if(TINDRA_INSTALL AND PROJECT_IS_TOP_LEVEL AND NOT TINDRA_SANITIZER)
     add_subdirectory(tests/packaging)
