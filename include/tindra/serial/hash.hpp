@@ -41,15 +41,20 @@ class ByteKey {
   ByteKey() = default;
   explicit ByteKey(std::string_view bytes) : bytes_(bytes) {
     const std::size_t size = bytes.size();
-    if (size - 4 <= kDigestBytes - 4) [[likely]] {
-      const std::size_t step = (size >> 3U) << 2U;
-      head_ = load32(0) << 32U | load32(step);
-      tail_ = load32(size - 4) << 32U | load32(size - 4 - step);
-    } else if (size > kDigestBytes) {
-      head_ = hashLongBytes(bytes);
-    } else if (size > 0) {
-      head_ = load8(0) << 16U | load8(size / 2) << 8U | load8(size - 1);
+    if (size - 1 >= kDigestBytes) [[unlikely]] {
+      if (size > 0) head_ = hashLongBytes(bytes);
+      return;
     }
+    // Four overlapping words cover 4 to 16 bytes, and three single bytes cover fewer. Both are read, the
+    // words of a tiny key from zeros, since a branch on the length of words in a text is often mispredicted.
+    static constexpr std::uint32_t kZeros = 0;
+    const std::uintptr_t isTiny = 0 - std::uintptr_t{size < 4};
+    const auto* words = select<const char>(isTiny, &kZeros, bytes.data());
+    const std::size_t last = (size - 4) & ~isTiny;
+    const std::size_t step = (size >> 3U) << 2U;
+    head_ = load32(words) << 32U | load32(words + step) |
+            ((load8(0) << 16U | load8(size / 2) << 8U | load8(size - 1)) & isTiny);
+    tail_ = load32(words + last) << 32U | load32(words + last - step);
   }
 
   [[nodiscard]] std::string_view bytes() const { return bytes_; }
@@ -57,19 +62,22 @@ class ByteKey {
   /// Writes the bytes. Those of a short key come from the digest, which saves a call of `memcpy`.
   void copyTo(std::byte* target) const {
     const std::size_t size = bytes_.size();
-    if (size - 4 <= kDigestBytes - 4) [[likely]] {
-      const std::size_t step = (size >> 3U) << 2U;
-      store32(target, head_ >> 32U);
-      store32(target + step, head_);
-      store32(target + size - 4, tail_ >> 32U);
-      store32(target + size - 4 - step, tail_);
-    } else if (size > kDigestBytes) {
-      std::memcpy(target, bytes_.data(), size);
-    } else if (size > 0) {
-      target[0] = static_cast<std::byte>(head_ >> 16U);
-      target[size / 2] = static_cast<std::byte>(head_ >> 8U);
-      target[size - 1] = static_cast<std::byte>(head_);
+    if (size - 1 >= kDigestBytes) [[unlikely]] {
+      if (size > 0) std::memcpy(target, bytes_.data(), size);
+      return;
     }
+    target[0] = static_cast<std::byte>(head_ >> 16U);
+    target[size / 2] = static_cast<std::byte>(head_ >> 8U);
+    target[size - 1] = static_cast<std::byte>(head_);
+    std::uint32_t discarded = 0;
+    const std::uintptr_t isTiny = 0 - std::uintptr_t{size < 4};
+    auto* words = select<std::byte>(isTiny, &discarded, target);
+    const std::size_t last = (size - 4) & ~isTiny;
+    const std::size_t step = (size >> 3U) << 2U;
+    store32(words, head_ >> 32U);
+    store32(words + step, head_);
+    store32(words + last, tail_ >> 32U);
+    store32(words + last - step, tail_);
   }
 
   /// Points at another copy of the same bytes.
@@ -79,10 +87,14 @@ class ByteKey {
   [[nodiscard]] std::uint64_t word() const { return hashWord(head_, kHashSeed) + (tail_ ^ bytes_.size()); }
   [[nodiscard]] std::uint64_t hash(std::uint64_t seed = kHashSeed) const { return hashWord(word(), seed); }
 
+  /// Equality, as far as it shows without a look at the text: false for any key that the digest does not
+  /// hold.
+  [[nodiscard]] bool isSurely(const ByteKey& other) const {
+    return (differenceTo(other) | std::uint64_t{bytes_.size() > kDigestBytes}) == 0;
+  }
+
   bool operator==(const ByteKey& other) const {
-    const bool sameDigest =
-        ((head_ ^ other.head_) | (tail_ ^ other.tail_) | (bytes_.size() ^ other.bytes_.size())) == 0;
-    return sameDigest && (bytes_.size() <= kDigestBytes || bytes_ == other.bytes_);
+    return differenceTo(other) == 0 && (bytes_.size() <= kDigestBytes || bytes_ == other.bytes_);
   }
 
  private:
@@ -91,10 +103,21 @@ class ByteKey {
   [[nodiscard]] std::uint64_t load8(std::size_t offset) const {
     return static_cast<std::uint8_t>(bytes_[offset]);
   }
-  [[nodiscard]] std::uint64_t load32(std::size_t offset) const {
+  static std::uint64_t load32(const char* source) {
     std::uint32_t word = 0;
-    std::memcpy(&word, bytes_.data() + offset, sizeof word);
+    std::memcpy(&word, source, sizeof word);
     return word;
+  }
+
+  /// `first` if all bits of `mask` are set, and `second` if none is.
+  template <typename Byte>
+  static Byte* select(std::uintptr_t mask, const void* first, const void* second) {
+    return reinterpret_cast<Byte*>((reinterpret_cast<std::uintptr_t>(first) & mask) |
+                                   (reinterpret_cast<std::uintptr_t>(second) & ~mask));
+  }
+
+  [[nodiscard]] std::uint64_t differenceTo(const ByteKey& other) const {
+    return (head_ ^ other.head_) | (tail_ ^ other.tail_) | (bytes_.size() ^ other.bytes_.size());
   }
 
   static void store32(std::byte* target, std::uint64_t value) {

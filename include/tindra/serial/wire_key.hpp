@@ -3,6 +3,7 @@
 // The form in which shuffles hash, compare and store a key. A key of numbers is itself. Any other is its
 // canonical bytes, so that no hash table copies a string or takes a struct apart.
 
+#include <span>
 #include <vector>
 
 #include "tindra/serial/hash.hpp"
@@ -29,7 +30,27 @@ class KeyEncoder {
     }
   }
 
+  /// Calls `use(index, wire)` with the wire key of `keyOf(element)` for each element. All stay valid
+  /// together.
+  template <typename T, typename KeyOf, typename Use>
+  void encodeAll(std::span<const T> elements, KeyOf keyOf, Use use) {
+    if constexpr (Flat<K> || Text<K>) {
+      for (std::size_t i = 0; i < elements.size(); ++i) use(i, (*this)(keyOf(elements[i])));
+    } else {
+      ends_.resize(elements.size());
+      std::size_t size = 0;
+      for (std::size_t i = 0; i < elements.size(); ++i) ends_[i] = size += encodedSize(keyOf(elements[i]));
+      if (size > buffer_.size()) buffer_.resize(size + size / 2);
+      // Two passes, because reading bytes just after they were written in other pieces stalls the processor.
+      for (std::byte* next = buffer_.data(); const T& element : elements)
+        next = encodeAt<Role::key>(next, keyOf(element));
+      for (std::size_t i = 0, start = 0; i < elements.size(); start = ends_[i++])
+        use(i, ByteKey{{reinterpret_cast<const char*>(buffer_.data()) + start, ends_[i] - start}});
+    }
+  }
+
  private:
+  std::vector<std::size_t> ends_;
   std::vector<std::byte> buffer_;
 };
 

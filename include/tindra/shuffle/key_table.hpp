@@ -9,6 +9,23 @@
 
 namespace tindra::detail {
 
+inline constexpr std::size_t kMostKeysAtOnce = 256;
+
+/// Room for `kMostKeysAtOnce` wire keys, which may have no default constructor and need no destructor.
+template <typename Key>
+class KeyBuffer {
+ public:
+  KeyBuffer() = default;
+  KeyBuffer(const KeyBuffer&) = delete;
+  KeyBuffer& operator=(const KeyBuffer&) = delete;
+  ~KeyBuffer() { std::allocator<Key>{}.deallocate(keys_, kMostKeysAtOnce); }
+
+  [[nodiscard]] Key* get() const { return keys_; }
+
+ private:
+  Key* keys_ = std::allocator<Key>{}.allocate(kMostKeysAtOnce);
+};
+
 /// The index of a `KeyTable`: open addressing over entry numbers, counted from 1.
 class KeyIndex {
  public:
@@ -74,6 +91,35 @@ class KeyTable {
         if (number == 0) return nullptr;
         if (Entry* entry = entries_ + (number - 1); equalKeys(entry->key, key)) [[likely]]
           return entry;
+      }
+    }
+
+    /// The slot at which the search for `key` starts. It is fetched into the processor's cache meanwhile.
+    [[nodiscard]] std::uint32_t prepare(const Key& key) const {
+      const std::size_t home = index_.home(wordOf(key));
+      __builtin_prefetch(index_.slots + home);
+      return static_cast<std::uint32_t>(home);
+    }
+
+    /// Looks for `keys` only in the slots that `prepare` gave, without a branch and with the cache misses
+    /// overlapping. Each of `found` becomes the key's entry, or null if only `find` can tell. The table must
+    /// not be empty.
+    void findPrepared(std::span<const Key> keys, const std::uint32_t* homes, Entry** found) const {
+      for (std::size_t i = 0; i < keys.size(); ++i) {
+        const std::uint32_t number = index_.slots[homes[i]];
+        found[i] = entries_ + (number - std::uint32_t{number != 0});
+        __builtin_prefetch(found[i]);
+        __builtin_prefetch(reinterpret_cast<const char*>(found[i] + 1) - 1);
+      }
+      for (std::size_t i = 0; i < keys.size(); ++i) {
+        Entry* const entry = found[i];
+        bool isEqual = false;
+        if constexpr (std::same_as<Key, ByteKey>)
+          isEqual = keys[i].isSurely(entry->key);
+        else
+          isEqual = equalKeys(entry->key, keys[i]);
+        found[i] =
+            reinterpret_cast<Entry*>(reinterpret_cast<std::uintptr_t>(entry) & (0 - std::uintptr_t{isEqual}));
       }
     }
 

@@ -30,11 +30,14 @@ class StateTable : public KeyTable<WireKey<K>, Kept<State>> {
   explicit StateTable(const std::shared_ptr<MemoryBudget>& memory)
       : KeyTable<WireKey<K>, Kept<State>>(memory), heapShare_(memory) {}
 
-  /// Notes that `value` went into a state. The states are measured whenever they may have doubled.
   template <typename Value>
   void noteMerged(const Value& value) {
-    if constexpr (!std::is_trivially_destructible_v<Kept<State>>) {
-      merged_ += encodedSize(value) + kAllocationOverhead;
+    if constexpr (kOwnsMemory) merged_ += encodedSize(value) + kAllocationOverhead;
+  }
+
+  /// Measures the states if they may have doubled.
+  void checkGrowth() {
+    if constexpr (kOwnsMemory) {
       if (merged_ > heapBytes_ + this->size() * kBytesPerVisit + kLeastMerged) [[unlikely]]
         measure();
     }
@@ -49,6 +52,7 @@ class StateTable : public KeyTable<WireKey<K>, Kept<State>> {
   }
 
  private:
+  static constexpr bool kOwnsMemory = !std::is_trivially_destructible_v<Kept<State>>;
   static constexpr std::size_t kLeastMerged = std::size_t{256} << 10U;
   static constexpr std::size_t kBytesPerVisit = 32;
 
@@ -90,9 +94,10 @@ class MapCombiner {
         scatterRaw<By>(elements.first(taken), router_, encoder_, *writer_);
         rawLeft_ -= taken;
       } else {
-        taken = combine(elements);
+        taken = std::min(elements.size(), kMostKeysAtOnce - combined_ % kMostKeysAtOnce);
+        combine(elements.first(taken));
         combined_ += taken;
-        if (isFull()) writeTable();
+        if (combined_ % kMostKeysAtOnce == 0 && isFull()) writeTable();
       }
       elements = elements.subspan(taken);
     }
@@ -119,29 +124,64 @@ class MapCombiner {
   static constexpr std::size_t kMostOwnedBytes = std::size_t{4} << 20U;
   static constexpr std::size_t kFirstRawStretch = 16 * kMostKeys;
 
-  [[nodiscard]] bool isFull() const {
-    return table_.size() >= kMostKeys || keySize_ + table_.heapBytes() >= kMostOwnedBytes;
+  /// A table up to this size stays in the first-level cache, with hardly a collision.
+  static constexpr std::size_t kFewKeys = 2048;
+
+  static constexpr std::size_t kPrefetchDistance = 2048 / sizeof(T) + 1;
+
+  using Entry = typename StateTable<K, State>::Entry;
+
+  bool isFull() {
+    table_.checkGrowth();
+    return table_.size() > kMostKeys - kMostKeysAtOnce || keySize_ + table_.heapBytes() >= kMostOwnedBytes;
   }
 
-  /// Combines elements until the table is full, and returns their number.
-  std::size_t combine(std::span<const T> elements) {
-    auto finder = table_.finder();
-    const T* next = elements.data();
-    for (const T* const end = next + elements.size(); next != end;) {
-      const T& element = *next++;
-      const WireKey<K> key = encoder_(By::key(element));
-      if (auto* entry = finder.find(key)) [[likely]] {
-        entry->value.update(
-            [&](State& state) { mergeInto(aggregation_.mergeValue, state, By::value(element)); });
-        if constexpr (std::is_trivially_destructible_v<Kept<State>>) continue;
-      } else {
-        insert(key, By::value(element));
-        finder = table_.finder();
-      }
-      table_.noteMerged(By::value(element));
-      if (isFull()) break;
+  void merge(Entry& entry, const T& element) {
+    entry.value.update([&](State& state) { mergeInto(aggregation_.mergeValue, state, By::value(element)); });
+    table_.noteMerged(By::value(element));
+  }
+
+  /// `finder` is brought up to date.
+  void mergeOrInsert(auto& finder, const WireKey<K>& key, const T& element) {
+    if (Entry* entry = finder.find(key)) [[likely]] {
+      merge(*entry, element);
+    } else {
+      insert(key, By::value(element));
+      finder = table_.finder();
     }
-    return static_cast<std::size_t>(next - elements.data());
+  }
+
+  /// Takes up to `kMostKeysAtOnce` elements.
+  void combine(std::span<const T> elements) {
+    auto finder = table_.finder();
+    if (table_.size() < kFewKeys && (Flat<K> || table_.size() == 0)) {
+      for (const T& element : elements) {
+        __builtin_prefetch(&element + kPrefetchDistance);
+        mergeOrInsert(finder, encoder_(By::key(element)), element);
+      }
+      return;
+    }
+    // Known keys go first, and then the others, so that neither loop has to guess. Each key keeps its order.
+    WireKey<K>* const keys = keys_.get();
+    std::array<std::uint32_t, kMostKeysAtOnce> homes;
+    encoder_.encodeAll(
+        elements, [](const T& element) -> const K& { return By::key(element); },
+        [&, finder](std::size_t i, const WireKey<K>& key) {
+          homes[i] = finder.prepare(key);
+          std::construct_at(keys + i, key);
+        });
+    std::array<Entry*, kMostKeysAtOnce> found;
+    finder.findPrepared({keys, elements.size()}, homes.data(), found.data());
+    std::array<std::uint16_t, kMostKeysAtOnce> known;
+    std::array<std::uint16_t, kMostKeysAtOnce> others;
+    std::size_t knownCount = 0;
+    for (std::size_t i = 0; i < elements.size(); ++i) {
+      known[knownCount] = others[i - knownCount] = static_cast<std::uint16_t>(i);
+      knownCount += std::size_t{found[i] != nullptr};
+    }
+    for (const std::size_t i : std::span{known}.first(knownCount)) merge(*found[i], elements[i]);
+    for (const std::size_t i : std::span{others}.first(elements.size() - knownCount))
+      mergeOrInsert(finder, keys[i], elements[i]);
   }
 
   void insert(WireKey<K> key, const typename By::Value& value) {
@@ -152,12 +192,14 @@ class MapCombiner {
       keySize_ += key.bytes().size();
     }
     table_.insert(key, Kept<State>{std::invoke(aggregation_.create, value)});
+    table_.noteMerged(value);
   }
 
   Aggregation aggregation_;
   KeyRouter<K> router_;
   RecordWriter* writer_;
   KeyEncoder<K> encoder_;
+  KeyBuffer<WireKey<K>> keys_;
   StateTable<K, State> table_;
   Arena keyBytes_;
   std::size_t keySize_ = 0;
@@ -172,6 +214,7 @@ void combineBucket(const Bucket& bucket, Aggregation& aggregation, StateTable<K,
   auto finder = table.finder();
   const auto add = [&](const WireKey<K>& key, auto value, auto& merge, auto&& create) {
     table.noteMerged(value);
+    table.checkGrowth();
     if (auto* entry = finder.find(key)) {
       entry->value.update([&](State& state) { mergeInto(merge, state, value); });
     } else {

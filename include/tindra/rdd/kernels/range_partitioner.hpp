@@ -10,6 +10,7 @@
 #include "tindra/rdd/handle.hpp"
 #include "tindra/rdd/kernels/random.hpp"
 #include "tindra/serial/order_words.hpp"
+#include "tindra/shuffle/word_sort.hpp"
 
 namespace tindra::detail {
 
@@ -53,16 +54,26 @@ class RangeTable {
   /// The number of bounds that come before `key`.
   [[nodiscard]] std::size_t find(const K& key) const {
     const std::uint64_t word = order_.wordOf(key, 0).word;
-    const std::uint64_t* const words = words_.data();
     std::size_t first = 0;
     for (std::size_t step = words_.size() / 2; step > 0; step /= 2)
-      first += step & (0 - std::size_t{words[first + step - 1] < word});
-    if ((Order::kIsNatural && OneWord<K>) || words[first] != word) return first;
-    const std::span tied{bounds_.data() + first, bounds_.data() + tieEnds_[first]};
-    return first + static_cast<std::size_t>(
-                       std::ranges::partition_point(
-                           tied, [&](const Kept<K>& bound) { return order_(bound.get(), key); }) -
-                       tied.begin());
+      first += step & (0 - std::size_t{words_[first + step - 1] < word});
+    return amongTies(key, word, first);
+  }
+
+  /// Calls `use(pair, find(pair.first))` for each of `pairs`. Many searches run side by side, which is much
+  /// faster.
+  template <typename T, typename Use>
+  void findEach(std::span<const T> pairs, Use use) const {
+    std::array<std::uint64_t, kWordsAtOnce> words{};
+    std::array<std::uint32_t, kWordsAtOnce> firsts;
+    while (!pairs.empty()) {
+      const std::span some = pairs.first(std::min(pairs.size(), kWordsAtOnce));
+      for (std::size_t i = 0; i < some.size(); ++i) words[i] = order_.wordOf(some[i].first, 0).word;
+      countSmallerWords(words_, std::span{words}.first(some.size()), firsts.data());
+      for (std::size_t i = 0; i < some.size(); ++i)
+        use(some[i], amongTies(some[i].first, words[i], firsts[i]));
+      pairs = pairs.subspan(some.size());
+    }
   }
 
   /// Whether `key` ties with the bound at `find(key)`.
@@ -71,6 +82,18 @@ class RangeTable {
   }
 
  private:
+  static constexpr std::size_t kWordsAtOnce = 256;
+
+  /// `first` is the number of bounds whose first word is smaller than `word`, that of `key`.
+  [[nodiscard]] std::size_t amongTies(const K& key, std::uint64_t word, std::size_t first) const {
+    if ((Order::kIsNatural && OneWord<K>) || words_[first] != word) return first;
+    const std::span tied{bounds_.data() + first, bounds_.data() + tieEnds_[first]};
+    return first + static_cast<std::size_t>(
+                       std::ranges::partition_point(
+                           tied, [&](const Kept<K>& bound) { return order_(bound.get(), key); }) -
+                       tied.begin());
+  }
+
   std::vector<Kept<K>> bounds_;
   Order order_;
   std::vector<std::uint64_t> words_;  // padded to a power of two

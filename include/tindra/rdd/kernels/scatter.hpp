@@ -78,8 +78,8 @@ class KeyRouter {
 };
 
 template <typename K, typename V>
-void writeKeyed(RecordWriter::Appender out, const KeyRouter<K>& router, const WireKey<K>& key,
-                const V& value) {
+[[gnu::always_inline]] inline void writeKeyed(RecordWriter::Appender out, const KeyRouter<K>& router,
+                                              const WireKey<K>& key, const V& value) {
   std::byte* const record = out.append(router.bucketOf(key), wireSize(key) + encodedSize(value));
   encodeAt(writeWireKey(record, key), value);
 }

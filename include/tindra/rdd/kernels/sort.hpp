@@ -151,8 +151,9 @@ Handle sortByKey(const Handle& input, PartitionCount count, const Order& order, 
   const auto scatter = [partitioner](const Computation& computation, RecordWriter& writer) {
     const auto& table = partitioner->table();
     computation.pushParent([&](Batch batch) {
-      const auto out = writer.appender();
-      for (const T& element : batch.view<T>()) out.write(table.find(element.first), element);
+      table.findEach(batch.view<T>(), [out = writer.appender()](const T& element, std::size_t bucket) {
+        out.write(bucket, element);
+      });
       return true;
     });
   };
