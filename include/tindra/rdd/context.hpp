@@ -148,6 +148,10 @@ class Context {
   [[nodiscard]] Rdd<std::pair<std::string, std::string>> wholeTextFiles(const Paths& paths,
                                                                         const TextOptions& options = {},
                                                                         Where where = Where::current()) const;
+  [[nodiscard]] Rdd<std::pair<std::string, std::string>> wholeTextFiles(
+      const Paths& paths, std::integral auto minPartitions, Where where = Where::current()) const {
+    return wholeTextFiles(paths, {.minPartitions = static_cast<std::int64_t>(minPartitions)}, where);
+  }
 
   /// The path and the bytes of each file.
   [[nodiscard]] Rdd<std::pair<std::string, std::string>> binaryFiles(
@@ -230,6 +234,14 @@ class Context {
       for (auto& part : parts) results.push_back(std::move(*part));
       return results;
     }
+  }
+
+  /// The same for all partitions.
+  template <typename T, typename F>
+  auto runJob(const Rdd<T>& rdd, F function, Where where = Where::current()) const {
+    std::vector<std::size_t> all(rdd.getNumPartitions());
+    for (std::size_t partition = 0; partition < all.size(); ++partition) all[partition] = partition;
+    return runJob(rdd, std::move(function), std::move(all), where);
   }
 
   /// Sets, or without a value removes, a property of the jobs that the calling thread starts from now on.
