@@ -9,6 +9,20 @@
 namespace tindra::detail {
 namespace {
 
+/// Leaves out the middle of a long label, such as a list of paths. Graphviz rejects one of over 16 KB.
+std::string shortened(std::string label) {
+  constexpr std::size_t kBytesAtEachEnd = 200;
+  if (label.size() <= 3 * kBytesAtEachEnd) return label;
+  const auto characterFrom = [&](std::size_t offset) {
+    const std::size_t last = offset + 3;  // UTF-8 has no more continuation bytes than that
+    while (offset < last && (static_cast<unsigned char>(label[offset]) & 0xC0U) == 0x80U) ++offset;
+    return offset;
+  };
+  const std::size_t first = characterFrom(kBytesAtEachEnd);
+  label.replace(first, characterFrom(label.size() - kBytesAtEachEnd) - first, "...");
+  return label;
+}
+
 /// Makes `text`, which may hold a user's name or path, literal inside a quoted label.
 std::string escaped(std::string_view text) {
   std::string result;
@@ -54,7 +68,8 @@ std::string dotGraph(const NodePtr& target, DumpOptions options) {
                          tasks == 1 ? "" : "s");
     std::ranges::sort(stage.nodes, {}, &Node::id);
     for (const NodePtr& node : stage.nodes) {
-      boxes += fmt::format("    {} [label=\"{}\"{}];\n", vertex(index, *node), escaped(labels.labelOf(*node)),
+      boxes += fmt::format("    {} [label=\"{}\"{}];\n", vertex(index, *node),
+                           escaped(shortened(labels.labelOf(*node))),
                            node->cache() ? ", style=filled, fillcolor=palegreen" : "");
       drawEdges(node->op()->dependencies, *node);
     }

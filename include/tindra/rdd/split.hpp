@@ -6,6 +6,7 @@
 #include <ranges>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace tindra {
 namespace detail {
@@ -90,16 +91,25 @@ class TextPieces : public std::ranges::view_interface<TextPieces> {
   return {text, static_cast<unsigned char>(delimiter)};
 }
 
-/// The runs of `text` between spaces, tabs and other ASCII control characters. None is empty.
+/// The runs of `text` between spaces, tabs and other bytes below the space. None is empty.
 [[nodiscard]] inline TextPieces words(std::string_view text) {
   return {text, detail::kAnySpace};
 }
 
-/// The pieces of a temporary string would dangle.
-template <std::same_as<std::string> Temporary>
-TextPieces split(Temporary&& text, char delimiter) = delete;
-template <std::same_as<std::string> Temporary>
-TextPieces words(Temporary&& text) = delete;
+/// A temporary string fails the build. With `auto`, that is the first error.
+template <typename Temporary>
+  requires std::same_as<const Temporary, const std::string>
+auto split(Temporary&&, char) {
+  static_assert(std::is_reference_v<Temporary>,
+                "The pieces of a temporary string would dangle. Split a std::string_view or a string that "
+                "outlives the pieces, for example by making the string in a map before the flatMap.");
+  return TextPieces{};
+}
+template <typename Temporary>
+  requires std::same_as<const Temporary, const std::string>
+auto words(Temporary&& text) {
+  return tindra::split(std::forward<Temporary>(text), ' ');
+}
 
 }  // namespace tindra
 
