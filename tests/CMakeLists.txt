@@ -16,3 +16,8 @@ foreach(layer base serial memory task io shuffle storage lineage scheduler rdd s
   tindra_set_warnings(${layer}-tests)
   gtest_discover_tests(${layer}-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 endforeach()
+
+# Sanitizers change nothing about what compiles.
+if(NOT TINDRA_SANITIZER)
+  add_subdirectory(compile_errors)
+endif()
