@@ -10,13 +10,12 @@ namespace tindra::detail {
 /// bytes. Object files store it, so the spelling cannot change.
 template <typename T, typename... Enclosing>
 std::string signatureOf() {
-  const auto partsJoinedBy = [](char separator) {
-    return [&]<typename... Parts>(TypeList<Parts...>) {
-      std::string list;
-      (((list += signatureOf<Parts, T, Enclosing...>()) += separator), ...);
-      if (!list.empty()) list.pop_back();
-      return list;
-    }(partsOf<T>());
+  // Generic, so that it is not instantiated where a recursive type ends.
+  const auto joined = []<typename... Parts>(TypeList<Parts...>, [[maybe_unused]] char separator) {
+    std::string list;
+    (((list += signatureOf<Parts, T, Enclosing...>()) += separator), ...);
+    if (!list.empty()) list.pop_back();
+    return list;
   };
   const auto enclose = [](std::string text, const std::string& middle, const std::string& end) {
     return text.append(middle).append(end);
@@ -39,17 +38,17 @@ std::string signatureOf() {
   } else if constexpr (kHasShape<T, Shape::text>) {
     return "text";
   } else if constexpr (Record<T>) {
-    return enclose("(", partsJoinedBy(','), ")");
+    return enclose("(", joined(partsOf<T>(), ','), ")");
   } else if constexpr (kHasShape<T, Shape::variant>) {
-    return enclose("<", partsJoinedBy('|'), ">");
+    return enclose("<", joined(partsOf<T>(), '|'), ">");
   } else if constexpr (kHasShape<T, Shape::optional>) {
-    return enclose("", partsJoinedBy(','), "?");
+    return enclose("", joined(partsOf<T>(), ','), "?");
   } else if constexpr (kIsArray<T>) {
-    return enclose("[", partsJoinedBy(','), enclose(";", std::to_string(std::tuple_size_v<T>), "]"));
+    return enclose("[", joined(partsOf<T>(), ','), enclose(";", std::to_string(std::tuple_size_v<T>), "]"));
   } else if constexpr (kHasShape<T, Shape::group>) {
-    return enclose("{", partsJoinedBy(','), "}");
+    return enclose("{", joined(partsOf<T>(), ','), "}");
   } else {
-    return enclose("[", partsJoinedBy(','), "]");
+    return enclose("[", joined(partsOf<T>(), ','), "]");
   }
 }
 
