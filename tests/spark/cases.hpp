@@ -53,6 +53,7 @@ struct Shown {
   template <typename Range>
   static std::vector<std::string> textsOf(const Range& range) {
     std::vector<std::string> texts;
+    texts.reserve(std::ranges::size(range));
     for (const auto& item : range) texts.push_back(Shown(item).text);
     return texts;
   }

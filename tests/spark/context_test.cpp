@@ -169,10 +169,7 @@ TEST_F(SharedCases, AFunctionIsCopiedWhenItIsPassed) {
 
   const int n = 0;
   const auto numbered = mapped(ints(3, 1), [own = n](int) mutable { return ++own; });
-  const auto addTen = [own = n](int x) mutable {
-    own += 10;
-    return x;
-  };
+  const auto addTen = [own = n](int x) mutable { return (own += 10) > 0 ? x : 0; };
   unlikeSpark("shared-04", mapped(numbered, addTen).collect(), "[1, 2, 3]");
 }
 
