@@ -29,14 +29,14 @@ std::size_t largestPartition(const Rdd<T>& rdd) {
   return rdd.glom().map([](const auto& part) { return part.size(); }).max();
 }
 
-/// Checks both directions against `std::stable_sort`, and returns the size of the largest partition of 8.
+/// Checks both directions against `std::sort`, and returns the size of the largest partition of 8.
 template <typename K>
 std::size_t expectSorted(const Context& sc, std::vector<std::pair<K, std::int64_t>> pairs) {
   const auto input = sc.parallelize(pairs, 5);
   std::size_t largest = 0;
   for (const bool ascending : {true, false}) {
-    std::stable_sort(pairs.begin(), pairs.end(), [ascending](const auto& left, const auto& right) {
-      return ascending ? left.first < right.first : right.first < left.first;
+    std::sort(pairs.begin(), pairs.end(), [ascending](const auto& left, const auto& right) {
+      return ascending || left.first == right.first ? left < right : right < left;
     });
     const auto sorted = input.sortByKey(ascending, 8);
     EXPECT_TRUE(sorted.collect() == pairs) << "ascending: " << ascending;
@@ -219,7 +219,7 @@ TEST_F(KeysTest, TakeOrderedPrefersTheEarlierOfEqualElements) {
   for (const std::int64_t step : {0, 1, -1, 7919}) {
     LongPairs pairs = numbered<std::int64_t>(1000, [step](std::int64_t i) { return i * step % 1009 / 2; });
     const auto input = sc_.parallelize(pairs, 3);
-    std::stable_sort(pairs.begin(), pairs.end(), byKey);
+    std::sort(pairs.begin(), pairs.end());
     for (const std::int64_t count : {1, 31, 64, 500, 1000})
       EXPECT_EQ(input.takeOrdered(count, byKey), LongPairs(pairs.begin(), pairs.begin() + count)) << step;
   }

@@ -54,7 +54,7 @@ std::map<std::string, Words> patterns(std::size_t count) {
   return all;
 }
 
-TEST(SortByWordTest, AgreesWithStableSort) {
+TEST(SortByWordTest, SortsStablyAsTheStandardLibraryDoes) {
   std::vector<SortEntry> none;
   sortByWord(none, none);
   for (const std::size_t count : {1U, 2U, 16U, 17U, 100U, 4096U, 8191U, 8192U, 20'000U}) {
@@ -63,8 +63,9 @@ TEST(SortByWordTest, AgreesWithStableSort) {
       std::vector<SortEntry> entries(count);
       for (std::size_t i = 0; i < count; ++i) entries[i] = {words[i], &records[i]};
       std::vector<SortEntry> expected = entries;
-      std::stable_sort(expected.data(), expected.data() + count,
-                       [](const SortEntry& left, const SortEntry& right) { return left.word < right.word; });
+      std::sort(expected.data(), expected.data() + count, [](const SortEntry& left, const SortEntry& right) {
+        return left.word != right.word ? left.word < right.word : left.record < right.record;
+      });
 
       std::vector<SortEntry> scratch(count);
       sortByWord(entries, scratch);

@@ -45,7 +45,9 @@ template <typename Derived>
 struct AnyBase {
   template <typename Base>
     requires(std::is_base_of_v<Base, Derived> && !std::same_as<Base, Derived>)
-  operator Base() const&&;
+  operator Base() const&& {
+    __builtin_unreachable();
+  }
 };
 
 /// Whether Boost.PFR can take the aggregate `T` apart. It cannot if there is a base class or a C array.

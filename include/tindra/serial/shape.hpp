@@ -141,13 +141,16 @@ consteval auto visiblePartsOf() {
   }
 }
 
-// An aggregate's members are found by asking which brace initialisers it accepts.
+// An aggregate's members are found by asking which brace initialisers it accepts. The conversions never run,
+// but Clang instantiates a member's constexpr constructor with them, and then needs their bodies.
 
 template <typename Aggregate, std::size_t>
 struct AnyMember {
   template <typename Member>
     requires(!std::same_as<Member, Aggregate>)
-  operator Member() const&&;
+  operator Member() const&& {
+    __builtin_unreachable();
+  }
 };
 
 template <typename T, std::size_t... Index>
@@ -179,7 +182,9 @@ template <typename Test, std::size_t, typename... Enclosing>
 struct OtherMember {
   template <typename Member>
     requires(!holds<Test, Member, Enclosing...>())
-  operator Member() const&&;
+  operator Member() const&& {
+    __builtin_unreachable();
+  }
 
   // Deleted, not absent: else brace elision would carry on inside a nested struct.
   template <typename Member>
