@@ -18,8 +18,12 @@ constexpr std::size_t kMebibyte = std::size_t{1} << 20U;
 constexpr std::size_t kMostThreads = 4096;
 constexpr std::size_t kMostAttempts = 1000;
 
-/// What one task may need for its tables and buffers. It is also the smallest budget.
+/// The budget allows one thread for each part of this size. It is also the smallest budget.
 constexpr std::size_t kMemoryPerThread = 64 * kMebibyte;
+
+/// What one task may need for its tables and buffers. Stored data never takes this, since the data that tasks
+/// are reading or writing cannot make way.
+constexpr std::size_t kWorkingMemoryPerThread = 48 * kMebibyte;
 
 /// The rest of the machine's memory is for the host program and the page cache.
 constexpr double kShareOfMachine = 0.6;
@@ -61,17 +65,24 @@ std::optional<Master> parseMaster(std::string_view master, std::size_t processor
   return Master{threads, attempts};
 }
 
-MemoryLimits memoryLimits(const Conf& conf, const MachineLimits& machine) {
+std::size_t budgetOf(const Conf& conf, const MachineLimits& machine) {
   const std::string_view key =
       conf.contains("spark.executor.memory") ? "spark.executor.memory" : "spark.driver.memory";
   const auto usual = static_cast<std::size_t>(kShareOfMachine * static_cast<double>(machine.memoryBytes));
-  MemoryLimits limits{conf.contains(key) ? conf.getSizeAsBytes(key, 0, kMebibyte)
-                                         : std::max(usual, kMemoryPerThread)};
-  if (limits.total < kMemoryPerThread) reject(conf, key, "at least 64m");
-  limits.data = shareOf(limits.total, conf, "spark.memory.fraction", 0.6);
+  const std::size_t budget =
+      conf.contains(key) ? conf.getSizeAsBytes(key, 0, kMebibyte) : std::max(usual, kMemoryPerThread);
+  if (budget < kMemoryPerThread) reject(conf, key, "at least 64m");
+  return budget;
+}
+
+MemoryLimits memoryLimits(const Conf& conf, std::size_t budget, std::size_t threads) {
+  MemoryLimits limits{budget};
+  limits.data = std::min(shareOf(budget, conf, "spark.memory.fraction", 0.6),
+                         budget - threads * kWorkingMemoryPerThread);
   limits.protectedStorage = shareOf(limits.data, conf, "spark.memory.storageFraction", 0.5);
   limits.storage = std::min(limits.data, shareOf(limits.total, conf, "spark.storage.memoryFraction", 1));
   limits.shuffle = std::min(limits.data, shareOf(limits.total, conf, "spark.shuffle.memoryFraction", 1));
+  limits.leastRun = budget / (16 * std::max<std::size_t>(2, threads));
   limits.mostRun = conf.getSizeAsBytes("tindra.shuffle.maxRunSize", limits.total);
   return limits;
 }
@@ -95,7 +106,6 @@ std::vector<std::string> localDirsOf(const Conf& conf) {
 Settings::Settings(const Conf& conf, const MachineLimits& machine)
     : master(conf.get("spark.master", "local[*]")),
       appName(conf.get("spark.app.name", "tindra")),
-      memory(memoryLimits(conf, machine)),
       localDirs(localDirsOf(conf)) {
   const std::optional<Master> parsed = parseMaster(master, machine.processors);
   if (!parsed) {
@@ -107,8 +117,9 @@ Settings::Settings(const Conf& conf, const MachineLimits& machine)
   isParallelismSet = conf.contains("spark.default.parallelism");
   parallelism = countOf(conf, "spark.default.parallelism", parsed->threads, kMostPartitions);
   // Each running task has its working memory for certain. Results do not depend on the number of threads.
-  threads = std::min(parsed->threads, memory.total / kMemoryPerThread);
-  memory.leastRun = memory.total / (16 * std::max<std::size_t>(2, threads));
+  const std::size_t budget = budgetOf(conf, machine);
+  threads = std::min(parsed->threads, budget / kMemoryPerThread);
+  memory = memoryLimits(conf, budget, threads);
 
   const TaskResources usual{nullptr, nullptr};
   batchSize = countOf(conf, "tindra.batchSize", usual.batchSize, std::size_t{1} << 20U);
