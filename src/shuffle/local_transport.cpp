@@ -67,11 +67,13 @@ void LocalTransport::publish(ShuffleId shuffle, std::size_t mapTask, RecordStore
   const std::lock_guard lock{mutex_};
   Outputs& outputs = shuffles_.at(shuffle);
   RecordStorePtr& slot = outputs.byMapTask.at(mapTask);
-  if (slot && slot->isDamaged() && slot->fingerprint() != output->fingerprint()) {
+  // An attempt may fail after it has published, and another job may be reading that output by now.
+  if (!isMissing(slot)) return;
+  if (slot && slot->fingerprint() != output->fingerprint()) {
     throw IllegalState(
         "this partition's shuffle output was lost, and computing it again gave other records, which cannot "
-        "be "
-        "mixed with those already read. Make the functions deterministic, or checkpoint before the shuffle.");
+        "be mixed with those already read. Make the functions deterministic, or checkpoint before the "
+        "shuffle.");
   }
   if (output->memoryBytes() > 0)
     outputs.inMemory.insert(mapTask);

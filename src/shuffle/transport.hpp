@@ -29,6 +29,7 @@ class ShuffleTransport {
   /// Moves the oldest output that is in memory, and that no task is reading, to disk. False if there is none.
   virtual bool spillOne() = 0;
 
+  /// Keeps `output` unless an intact one is there already.
   /// @throws IllegalState if this replaces a damaged output with other records, which would mix two attempts.
   virtual void publish(ShuffleId shuffle, std::size_t mapTask, RecordStorePtr output) = 0;
 
