@@ -39,7 +39,7 @@ bool MemoryBudget::reclaimFor(MemoryUse use) {
 
 std::unique_lock<std::mutex> MemoryBudget::lockWithRoom(std::size_t bytes, MemoryUse use, Bound bound) {
   std::unique_lock lock{mutex_};
-  if (bytes > limits_.total) return {};
+  if (bytes > (use == MemoryUse::storage ? limits_.storage : limits_.total)) return {};
   if (fits(bytes, use, bound)) return lock;
   if (reclaimer_ == std::this_thread::get_id())
     return bound == Bound::total ? std::move(lock) : std::unique_lock<std::mutex>{};
