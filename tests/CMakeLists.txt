@@ -21,3 +21,5 @@ endforeach()
 if(NOT TINDRA_SANITIZER)
   add_subdirectory(compile_errors)
 endif()
+
+add_subdirectory(resilience/plugin)
