@@ -53,6 +53,12 @@ struct Nested {
   std::optional<Named> inner;
 };
 
+template <typename Member>
+struct Holder {
+  Member member;
+  int last;
+};
+
 /// Orders itself against the order of its field.
 struct Backwards {
   int number;
@@ -280,6 +286,11 @@ static_assert(std::same_as<Owned<std::pair<View, Group<std::optional<View>>>>,
                            std::pair<std::string, std::vector<std::optional<std::string>>>>);
 static_assert(kBorrows<Named> && kBorrows<Nested> && kBorrows<std::map<int, View>> && kBorrows<const char*> &&
               kBorrows<std::span<int>> && kBorrows<std::variant<int, View>>);
+static_assert(kBorrows<Holder<std::variant<int, View>>> &&
+              kBorrows<Holder<std::optional<std::variant<int, Named>>>> &&
+              kBorrows<Holder<std::tuple<std::variant<int, View>>>> &&
+              kHoldsGroup<Holder<std::variant<int, Group<int>>>>);
+static_assert(!kBorrows<Holder<std::variant<int, std::string>>> && !kBorrows<Holder<std::optional<int>>>);
 static_assert(!kBorrows<Tree> && !kBorrows<Padded> && !kBorrows<Empty> && !kBorrows<Group<View>>);
 
 TEST(OwnershipTest, ConvertingCopiesEveryViewInside) {

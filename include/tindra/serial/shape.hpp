@@ -186,10 +186,11 @@ struct OtherMember {
     __builtin_unreachable();
   }
 
-  // Deleted, not absent: else brace elision would carry on inside a nested struct.
+  // Deleted, not absent: else brace elision would carry on inside a nested struct. Not const: else a
+  // variant's own constructor would win, and take one of its other alternatives.
   template <typename Member>
     requires(holds<Test, Member, Enclosing...>())
-  operator Member() const&& = delete;
+  operator Member() && = delete;
 };
 
 template <typename Test, typename T, typename... Enclosing, std::size_t... Index>
