@@ -289,6 +289,9 @@ class Trial {
     check<Keys>(varied_, fault_, [&](const Rows& rows) { EXPECT_EQ(rows, expected); });
   }
 
+  /// Whether the fault has made a difference to the engine.
+  [[nodiscard]] bool wasFelt() const { return wasFelt_; }
+
   [[nodiscard]] std::string description() const {
     std::string text = fmt::format("with {}\n", kFaultNames.at(static_cast<std::size_t>(fault_)));
     for (const auto& [key, value] : varied_.getAll()) text += fmt::format("  {}={}\n", key, value);
@@ -322,6 +325,7 @@ class Trial {
       expect(pipeline->collect());
     }
     EXPECT_EQ(pipeline->counted(), countedRows(steps_));
+    wasFelt_ = (fault == Fault::spills ? sc.metrics().spilledBytes : sc.metrics().tasksFailed) > 0;
 
     pipeline.reset();
     EXPECT_EQ(sc.engine()->memory->used(), 0U);
@@ -334,14 +338,18 @@ class Trial {
   Conf plain_;
   Conf varied_;
   std::optional<TempDir> checkpoints_;
+  bool wasFelt_ = false;
 };
 
-void trySeed(std::uint64_t seed) {
+/// Returns whether its fault was felt.
+bool trySeed(std::uint64_t seed) {
   constexpr std::array kRuns{&Trial::run<NumberKeys>, &Trial::run<TextKeys>, &Trial::run<ClashingKeys>};
   Trial trial{seed};
   EXPECT_NO_THROW((trial.*kRuns.at(seed / kFaultNames.size() % kRuns.size()))());
   if (testing::Test::HasFailure())
-    FAIL() << "seed " << seed << ", " << trial.description() << "Replay it with: ./dev soak 1 " << seed;
+    ADD_FAILURE() << "seed " << seed << ", " << trial.description() << "Replay it with: ./dev soak 1 "
+                  << seed;
+  return trial.wasFelt();
 }
 
 // `./dev soak` sets TINDRA_SEEDS to the first seed and the number of seeds.
@@ -353,12 +361,16 @@ TEST(PropertyTest, RandomPipelinesGiveTheModelsAnswer) {
     std::istringstream words{wanted};
     ASSERT_TRUE(words >> first >> count) << "TINDRA_SEEDS must be two numbers";
   }
+  std::array<int, kFaultNames.size()> felt{};
   for (std::uint64_t seed = first; seed - first < count && !HasFailure(); ++seed) {
     // After a crash or a hang, the last of these lines names the seed.
     fmt::print("trying seed {}\n", seed);
     static_cast<void>(std::fflush(stdout));
-    trySeed(seed);
+    if (trySeed(seed)) ++felt.at(seed % felt.size());
   }
+  if (wanted != nullptr || HasFailure()) return;
+  for (std::size_t fault = 1; fault < felt.size(); ++fault)
+    EXPECT_GE(felt.at(fault), 5) << "too few seeds test " << kFaultNames.at(fault);
 }
 
 }  // namespace
