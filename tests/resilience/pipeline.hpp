@@ -135,10 +135,11 @@ inline void modelNarrow(Step& step, const Step& input) {
 }
 
 inline void modelSort(Step& step, const Step& input) {
-  step.rows = input.rows;
-  std::ranges::stable_sort(step.rows, [&](const Row& left, const Row& right) {
-    return step.salt % 2 == 0 ? left.first < right.first : left.first > right.first;
-  });
+  for (const auto& [key, values] : groupsOf(input.rows)) {
+    Rows run;
+    for (const Value value : values) run.emplace_back(key, value);
+    step.rows.insert(step.salt % 2 == 0 ? step.rows.end() : step.rows.begin(), run.begin(), run.end());
+  }
   const auto isTie = [](const Row& left, const Row& right) {
     return left.first == right.first && left.second != right.second;
   };

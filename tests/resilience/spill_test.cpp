@@ -111,7 +111,8 @@ TEST(SpillTest, M2WideOperatorsSpillRecordsThatOwnMemory) {
     return result;
   };
 
-  std::ranges::stable_sort(log, {}, &Logged::first);
+  std::ranges::sort(log, {},
+                    [](const Logged& logged) { return std::tie(logged.first, logged.second.seconds); });
   EXPECT_TRUE(spilling([&] { return visits.sortByKey().collect(); }) == log);
   EXPECT_EQ(spilling([&] { return visits.distinct().count(); }), 2000U);
   EXPECT_EQ(spilling([&] { return visits.join(visits).count(); }), 16000U);
