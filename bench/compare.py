@@ -30,6 +30,7 @@ class Workload:
     """How many times as fast as the fastest peer Tindra should be."""
     peers: tuple[Command, ...] = (COLUMNAR,)
     reads_files: bool = False
+    runs_on_spark: bool = True
 
 
 WORKLOADS = {
@@ -42,6 +43,11 @@ WORKLOADS = {
     "sort": Workload(goal=4),
     "pagerank": Workload(goal=3),
     "tiny-jobs": Workload(goal=100, peers=(SPARK,)),
+    **{
+        f"{operator}-{key}": Workload(goal=2, runs_on_spark=False)
+        for key in ("string", "struct")
+        for operator in ("reduce", "group", "join", "distinct", "sort")
+    },
 }
 
 
@@ -141,7 +147,7 @@ def main() -> None:
     measured: dict[str, Results] = {}
     for name in names:
         programs = [(args.tindra,), *WORKLOADS[name].peers]
-        if args.spark and SPARK not in programs:
+        if args.spark and WORKLOADS[name].runs_on_spark and SPARK not in programs:
             programs.append(SPARK)
         measured[name] = {}
         for program in programs:

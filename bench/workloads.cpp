@@ -8,7 +8,7 @@
 #include <unordered_map>
 
 #include "../examples/dates.hpp"
-#include "timing.hpp"
+#include "keys.hpp"
 
 namespace {
 
@@ -40,6 +40,20 @@ std::int64_t countPlusMax(const Pairs& pairs) {
         return Pair{left.first + right.first, std::max(left.second, right.second)};
       });
   return count + most;
+}
+
+template <typename Pairs>
+std::int64_t sumOfMaxima(const Pairs& pairs) {
+  return pairs.groupByKey()
+      .map([](const auto& key) { return std::ranges::max(key.second); })
+      .reduce(std::plus{});
+}
+
+template <typename Pairs>
+std::int64_t sumOfProducts(const Pairs& facts, const Pairs& dimension) {
+  return facts.join(dimension)
+      .map([](const auto& row) { return row.second.first * row.second.second; })
+      .reduce(std::plus{});
 }
 
 Jobs sunday(const Context& sc, const std::string& data) {
@@ -92,21 +106,13 @@ Jobs reduce(const Context& sc, const std::string& /*data*/) {
 }
 
 Jobs group(const Context& sc, const std::string& /*data*/) {
-  return {{"tindra", [pairs = loadKeyed(sc, 1'000'000)] {
-             return pairs.groupByKey()
-                 .map([](const auto& key) { return std::ranges::max(key.second); })
-                 .reduce(std::plus{});
-           }}};
+  return {{"tindra", [pairs = loadKeyed(sc, 1'000'000)] { return sumOfMaxima(pairs); }}};
 }
 
 Jobs join(const Context& sc, const std::string& /*data*/) {
   const auto facts = load(sc, kRows, [](std::int64_t i) { return Pair{mix(mix(i) % 5'000'000), i % 1000}; });
   const auto dimension = load(sc, 5'000'000, [](std::int64_t i) { return Pair{mix(i), i % 7}; });
-  return {{"tindra", [=] {
-             return facts.join(dimension)
-                 .map([](const auto& row) { return row.second.first * row.second.second; })
-                 .reduce(std::plus{});
-           }}};
+  return {{"tindra", [=] { return sumOfProducts(facts, dimension); }}};
 }
 
 Jobs sort(const Context& sc, const std::string& /*data*/) {
@@ -149,6 +155,57 @@ Jobs tinyJobs(const Context& sc, const std::string& /*data*/) {
            }}};
 }
 
+/// 10 million pairs over a million keys, which are strings or structs.
+template <typename K>
+struct Keyed {
+  static constexpr std::int64_t kKeys = 1'000'000;
+
+  static auto load(const Context& sc, std::int64_t rows) {
+    auto pairs = sc.range(0, rows)
+                     .map([rows](std::int64_t i) {
+                       return std::pair{bench::keyFor<K>(mix(rows == kKeys ? i : mix(i) % kKeys)), i % 1000};
+                     })
+                     .cache();
+    pairs.count();
+    return pairs;
+  }
+
+  static Jobs reduce(const Context& sc, const std::string& /*data*/) {
+    return {
+        {"tindra", [pairs = load(sc, 10 * kKeys)] { return countPlusMax(pairs.reduceByKey(std::plus{})); }}};
+  }
+
+  static Jobs group(const Context& sc, const std::string& /*data*/) {
+    return {{"tindra", [pairs = load(sc, 10 * kKeys)] { return sumOfMaxima(pairs); }}};
+  }
+
+  static Jobs join(const Context& sc, const std::string& /*data*/) {
+    return {{"tindra", [facts = load(sc, 10 * kKeys), dimension = load(sc, kKeys)] {
+               return sumOfProducts(facts, dimension);
+             }}};
+  }
+
+  static Jobs distinct(const Context& sc, const std::string& /*data*/) {
+    const auto keys = load(sc, 10 * kKeys).keys().cache();
+    keys.count();
+    return {{"tindra", [keys] { return static_cast<std::int64_t>(keys.distinct().count()); }}};
+  }
+
+  static Jobs sort(const Context& sc, const std::string& /*data*/) {
+    return {{"tindra", [pairs = load(sc, 10 * kKeys)] {
+               const K last =
+                   pairs.sortByKey().reduce([](auto& kept, const auto& later) { kept = later; }).first;
+               if constexpr (std::same_as<K, std::string>)
+                 return std::int64_t{std::stoll(last, nullptr, 16)};
+               else
+                 return last.number;
+             }}};
+  }
+};
+
+using Strings = Keyed<std::string>;
+using Structs = Keyed<bench::Account>;
+
 using Workload = std::pair<std::string_view, Jobs (*)(const Context&, const std::string&)>;
 constexpr std::array kWorkloads{
     Workload{"sunday", sunday},
@@ -160,6 +217,17 @@ constexpr std::array kWorkloads{
     Workload{"sort", sort},
     Workload{"pagerank", pageRank},
     Workload{"tiny-jobs", tinyJobs},
+    Workload{"reduce-string", Strings::reduce},
+    Workload{"group-string", Strings::group},
+    Workload{"join-string", Strings::join},
+    Workload{"distinct-string", Strings::distinct},
+    Workload{"sort-string", Strings::sort},
+    Workload{"reduce-struct", Structs::reduce},
+    Workload{"group-struct", Structs::group},
+    Workload{"join-struct", Structs::join},
+    Workload{"distinct-struct", Structs::distinct},
+    Workload{"sort-struct", Structs::sort},
+
 };
 
 }  // namespace

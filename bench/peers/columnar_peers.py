@@ -111,6 +111,31 @@ def pagerank(db: duckdb.DuckDBPyConnection, _: Path) -> dict[str, Job]:
     return {"duckdb": on_duckdb, "polars-streaming": on_polars}
 
 
+def keyed(db: duckdb.DuckDBPyConnection, operator: str, kind: str) -> dict[str, Job]:
+    """String or struct keys, on DuckDB. A struct is two columns, which is its faster form there."""
+    if kind == "string":
+        columns, key = "printf('%08x@example.org', n) AS k", "k"
+        last = "('0x' || k[:8])::BIGINT"
+    else:
+        columns, key = "printf('region-%02x', n >> 24) AS region, n & 16777215 AS number", "region, number"
+        last = "number"
+    for name, rows, number in (("pairs", 10 * NODES, f"mix(i) % {NODES}"), ("dimension", NODES, "i")):
+        db.execute(f"""CREATE TABLE {name} AS SELECT {columns}, i % 1000 AS v
+                       FROM (SELECT i, mix({number}) AS n FROM range({rows}) t(i))""")
+    sql = {
+        "reduce": f"SELECT count(*) + max(s) FROM (SELECT sum(v) AS s FROM pairs GROUP BY {key})",
+        "group": f"SELECT sum(list_max(l)) FROM (SELECT list(v) AS l FROM pairs GROUP BY {key})",
+        "join": f"SELECT sum(pairs.v * dimension.v) FROM pairs JOIN dimension USING ({key})",
+        "distinct": f"SELECT count(*) FROM (SELECT DISTINCT {key} FROM pairs)",
+        "sort": f"SELECT {last}, v FROM (SELECT * FROM pairs ORDER BY {key}) OFFSET {10 * NODES - 1}",
+    }
+    return {"duckdb": query(db, sql[operator])}
+
+
+def keyed_workload(operator: str, kind: str) -> Callable[[duckdb.DuckDBPyConnection, Path], dict[str, Job]]:
+    return lambda db, _: keyed(db, operator, kind)
+
+
 WORKLOADS: dict[str, Callable[[duckdb.DuckDBPyConnection, Path], dict[str, Job]]] = {
     "sunday": sunday,
     "wordcount": wordcount,
@@ -120,6 +145,11 @@ WORKLOADS: dict[str, Callable[[duckdb.DuckDBPyConnection, Path], dict[str, Job]]
     "join": join,
     "sort": sort,
     "pagerank": pagerank,
+    **{
+        f"{operator}-{kind}": keyed_workload(operator, kind)
+        for kind in ("string", "struct")
+        for operator in ("reduce", "group", "join", "distinct", "sort")
+    },
 }
 
 

@@ -1,0 +1,5 @@
+#include "unkeyed.hpp"
+
+void bench::runOnIntegers(const Suite& suite) {
+  compareAll<std::int64_t>(suite);
+}

@@ -1,0 +1,5 @@
+#include "unkeyed.hpp"
+
+void bench::runOnStrings(const Suite& suite) {
+  compareAll<std::string>(suite);
+}

@@ -1,0 +1,5 @@
+#include "unkeyed.hpp"
+
+void bench::runOnStructs(const Suite& suite) {
+  compareAll<Account>(suite);
+}
