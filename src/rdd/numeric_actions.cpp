@@ -6,15 +6,19 @@
 #include <array>
 #include <cmath>
 
+#include "tindra/serial/order_words.hpp"
+#include "tindra/shuffle/word_sort.hpp"
+
 namespace tindra::detail {
 namespace {
 
 constexpr std::int64_t kMostBuckets = 10'000'000;
+constexpr std::size_t kBlockSize = 1024;
 
 /// Calls `use` with a partition's numbers in blocks of one size, so that rounding does not depend on batches.
 void forEachBlock(const Computation& computation, ToDoubles convert,
                   FunctionRef<void(std::span<const double>)> use) {
-  std::array<double, 1024> block;
+  std::array<double, kBlockSize> block;
   std::size_t size = 0;
   computation.pushParent([&](Batch batch) {
     for (std::size_t done = 0; done < batch.size;) {
@@ -29,41 +33,50 @@ void forEachBlock(const Computation& computation, ToDoubles convert,
   use({block.data(), size});
 }
 
-void countInto(std::span<std::size_t> counts, std::span<const double> bounds,
-               std::span<const double> numbers) {
-  const std::size_t last = counts.size() - 1;
-  const double least = bounds.front();
-  const double most = bounds.back();
-  const double scale = static_cast<double>(counts.size()) / (most - least);
-  for (const double number : numbers) {
-    if (!(number >= least && number <= most)) continue;
-    // The guess is right for even bounds, except through rounding.
-    const double guess = (number - least) * scale;
-    std::size_t bucket =
-        guess < static_cast<double>(last) ? static_cast<std::size_t>(static_cast<std::int64_t>(guess)) : last;
-    if (number < bounds[bucket] || number >= bounds[bucket + 1]) {
-      bucket = static_cast<std::size_t>(std::ranges::upper_bound(bounds.first(counts.size()), number) -
-                                        bounds.begin()) -
-               1;
-    }
-    ++counts[bucket];
-  }
+/// The bounds as `countSmallerWords` takes them, such that those smaller than a number's word are the bounds
+/// that it has reached.
+std::vector<std::uint64_t> wordsOf(std::span<const double> bounds) {
+  std::vector<std::uint64_t> words;
+  for (const double bound : bounds) words.push_back(wordOfNumber(bound) - 1);
+  ++words.back();  // the last bucket includes its end
+  words.resize(std::bit_ceil(words.size() + 1), UINT64_MAX);
+  return words;
 }
 
 std::vector<std::size_t> countBetween(const Handle& input, ToDoubles convert, std::span<const double> bounds,
                                       const CallSite& site) {
+  const std::vector<std::uint64_t> boundWords = wordsOf(bounds);
   const auto parts = input.resultsOf(site, [&](const Computation& computation) {
-    std::vector<std::size_t> counts(bounds.size() - 1);
-    forEachBlock(computation, convert,
-                 [&](std::span<const double> numbers) { countInto(counts, bounds, numbers); });
+    // With one count for what is below all bounds, and one for what is above them or NaN.
+    std::vector<std::size_t> counts(bounds.size() + 1);
+    forEachBlock(computation, convert, [&](std::span<const double> numbers) {
+      std::array<std::uint64_t, kBlockSize> words;
+      std::array<std::uint32_t, kBlockSize> reached;
+      std::ranges::transform(numbers, words.begin(), [](double number) { return wordOfNumber(number); });
+      countSmallerWords(boundWords, std::span{words}.first(numbers.size()), reached.data());
+      for (const std::uint32_t position : std::span{reached}.first(numbers.size())) ++counts[position];
+    });
     return counts;
   });
   std::vector<std::size_t> total(bounds.size() - 1);
-  for (const auto& part : parts) std::ranges::transform(total, *part, total.begin(), std::plus{});
+  for (const auto& part : parts)
+    std::ranges::transform(total, std::span{*part}.subspan(1), total.begin(), std::plus{});
   return total;
 }
 
 }  // namespace
+
+double sumOf(const Handle& input, ToDoubles convert, const CallSite& site) {
+  const auto ofPartition = [&](const Computation& computation) {
+    double sum = 0;
+    forEachBlock(computation, convert,
+                 [&](std::span<const double> numbers) { sum += StatCounter::sumOf(numbers); });
+    return sum;
+  };
+  double total = 0;
+  for (const auto& part : input.resultsOf(site, ofPartition)) total += *part;
+  return total;
+}
 
 StatCounter statsOf(const Handle& input, ToDoubles convert, const CallSite& site, Pass pass) {
   const auto ofPartition = [&](const Computation& computation) {

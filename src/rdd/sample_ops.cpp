@@ -19,6 +19,24 @@ constexpr double kLargestMeanOfRound = 256;
 /// A sample must fit in memory, and its plan takes 40 bytes for each element.
 constexpr std::int64_t kLargestSample = 1'000'000'000;
 
+std::vector<std::size_t> drawSortedPositions(std::size_t size, std::size_t count, bool withReplacement,
+                                             Random& random) {
+  constexpr std::size_t kDenseShare = 32;
+  if (withReplacement || count < size / kDenseShare) {
+    std::vector<std::size_t> positions = drawPositions(size, count, withReplacement, random);
+    std::ranges::sort(positions);
+    return positions;
+  }
+  // Each position is taken with the chance that is still needed.
+  std::vector<std::size_t> positions(count + 1);
+  for (std::size_t position = 0, taken = 0; taken < count; ++position) {
+    positions[taken] = position;
+    taken += std::size_t{random.below(size - position) < count - taken};
+  }
+  positions.pop_back();
+  return positions;
+}
+
 }  // namespace
 
 std::uint64_t seedOrRandom(Seed seed) {
@@ -115,10 +133,8 @@ ExactSample::ExactSample(std::span<const std::vector<std::size_t>* const> counts
     const double share = rates[stratum].fraction() * static_cast<double>(totals[stratum]);
     const auto count =
         static_cast<std::size_t>(std::ceil(share * (1 - 4 * std::numeric_limits<double>::epsilon())));
-    std::vector<std::size_t>& chosen =
-        chosen_.emplace_back(drawPositions(totals[stratum], count, withReplacement, random));
-    std::ranges::sort(chosen);
-    chosen.push_back(SIZE_MAX);
+    chosen_.emplace_back(drawSortedPositions(totals[stratum], count, withReplacement, random))
+        .push_back(SIZE_MAX);
   }
 }
 

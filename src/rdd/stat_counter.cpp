@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 
 namespace tindra {
 namespace {
@@ -39,7 +40,7 @@ StatCounter::StatCounter(std::span<const double> numbers) : count_(numbers.size(
   if (numbers.empty()) return;
   const auto add = [](double total, double number) { return total + number; };
   const auto size = static_cast<double>(count_);
-  sum_ = foldInLanes(numbers, 0, add, add);
+  sum_ = sumOf(numbers);
   min_ = foldInLanes(numbers, min_, [](double a, double b) { return lesser(a, b); }, lesser);
   max_ = foldInLanes(numbers, max_, [](double a, double b) { return greater(a, b); }, greater);
   // The sum may overflow where the mean does not.
@@ -53,6 +54,10 @@ StatCounter::StatCounter(std::span<const double> numbers) : count_(numbers.size(
       [mean = mean_](double total, double number) { return total + (number - mean) * (number - mean); }, add);
   if (std::isnan(sum_) && std::ranges::any_of(numbers, [](double number) { return std::isnan(number); }))
     min_ = max_ = kNaN;
+}
+
+double StatCounter::sumOf(std::span<const double> numbers) {
+  return foldInLanes(numbers, 0, std::plus{}, std::plus{});
 }
 
 void StatCounter::merge(const StatCounter& other) {

@@ -1,7 +1,6 @@
 #include "shuffle/bucket_walk.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 namespace tindra::detail {
 namespace {
@@ -73,7 +72,7 @@ class BucketWalk {
           const std::byte* const record = in.next;
           const std::size_t part = division.route(input, in, segment.kind);
           const auto size = static_cast<std::size_t>(in.next - record);
-          std::memcpy(out.append(part, size), record, size);
+          copyBytes(out.append(part, size), record, size);
         }
       }
       return true;

@@ -13,9 +13,10 @@ class Summary {
   /// `summarize` makes a `Part` of one of the first `partitions` partitions of its parent. `combine` makes
   /// the result from a vector of all of them.
   template <typename Summarize, typename Combine>
-  static Summary of(NodePtr parent, std::size_t partitions, Summarize summarize, Combine combine) {
+  static Summary of(const NodePtr& parent, std::size_t partitions, const Summarize& summarize,
+                    const Combine& combine) {
     using Part = std::invoke_result_t<const Summarize&, const Computation&>;
-    return Summary{std::move(parent), partitions,
+    return Summary{parent, partitions,
                    [summarize](const Computation& computation) -> Erased {
                      return std::make_shared<const Part>(summarize(computation));
                    },

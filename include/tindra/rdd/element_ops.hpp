@@ -96,9 +96,10 @@ class ElementOps : public Operators<ElementOps<T>, T> {
       using U = ResultOf<F, const ValueOf<T>&>;
       using Pair = std::pair<KeyOf<T>, U>;
       auto onValue = [function = std::move(function)]<typename Element>(Element&& pair) mutable {
+        // NOLINTBEGIN(bugprone-use-after-move): each half is forwarded once
         U value = call(function, std::get<1>(std::forward<Element>(pair)));
-        return Pair{std::get<0>(std::forward<Element>(pair)),
-                    std::move(value)};  // NOLINT(bugprone-use-after-move): the other half
+        return Pair{std::get<0>(std::forward<Element>(pair)), std::move(value)};
+        // NOLINTEND(bugprone-use-after-move)
       };
       return Rdd<Pair>{this->source().mapped(
           {"mapValues", where},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tindra/rdd/aggregate_ops.hpp"
 #include "tindra/rdd/kernels/best.hpp"
 #include "tindra/rdd/kernels/gather.hpp"
 #include "tindra/rdd/kernels/scatter.hpp"
@@ -25,12 +26,17 @@ std::vector<Owned<T>> collectAll(const Handle& input, const CallSite& site) {
   return concatenate(parts);
 }
 
-/// Of pairs with the same key, the last one wins.
+/// The pairs of an RDD whose keys are distinct.
 template <typename T>
 auto collectMap(const Handle& input, const CallSite& site) {
-  auto pairs = collectAll<T>(input, site);
+  auto parts = input.resultsOf(site, [](const Computation& computation) { return Gathered<T>{computation}; });
   KeyMap<Owned<KeyOf<T>>, Owned<ValueOf<T>>> map;
-  for (auto& [key, value] : pairs) map.insert_or_assign(std::move(key), std::move(value));
+  map.reserve(sizeOf(parts));
+  for (auto& part : parts) {
+    part->drain([&](std::vector<Owned<T>>& chunk) {
+      for (auto& [key, value] : chunk) map.try_emplace(std::move(key), std::move(value));
+    });
+  }
   return map;
 }
 
@@ -87,8 +93,11 @@ class FetchActions : public Operators<FetchActions<T>, T> {
 
   /// The pairs as a `KeyMap`. Of those with the same key, the last one wins.
   [[nodiscard]] auto collectAsMap(Where where = Where::current()) const {
-    if constexpr (checkKeyed<T>() && checkOwning<Owned<T>>())
-      return collectMap<T>(this->source(), {"collectAsMap", where});
+    if constexpr (checkKeyed<T>() && checkOwning<Owned<T>>()) {
+      const CallSite site{"collectAsMap", where};
+      const auto keepLast = [](ValueOf<T>& kept, const ValueOf<T>& later) { kept = later; };
+      return collectMap<T>(reducePairs<T>(this->source(), keepLast, {}, site).handle(), site);
+    }
   }
 
   /// The values of `key`, in order. With a partitioner, only that key's partition is computed.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <unordered_map>
+#include <boost/unordered/unordered_flat_map.hpp>
 
 #include "tindra/serial/hash.hpp"
 #include "tindra/serial/ownership.hpp"
@@ -23,8 +23,9 @@ struct KeyEqual {
   }
 };
 
-/// A `std::unordered_map` for any key that Tindra can shuffle. `countByKey` and the like return one.
+/// A hash map with the interface of `std::unordered_map`, for any key that Tindra can shuffle. `countByKey`
+/// and the like return one.
 template <typename K, typename V>
-using KeyMap = std::unordered_map<K, V, KeyHash, KeyEqual>;
+using KeyMap = boost::unordered_flat_map<K, V, KeyHash, KeyEqual>;
 
 }  // namespace tindra

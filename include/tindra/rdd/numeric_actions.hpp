@@ -19,6 +19,7 @@ namespace detail {
 /// Writes `count` elements of `batch`, from `first` on, as doubles.
 using ToDoubles = void (*)(Batch batch, std::size_t first, std::size_t count, double* target);
 
+double sumOf(const Handle& input, ToDoubles convert, const CallSite& site);
 StatCounter statsOf(const Handle& input, ToDoubles convert, const CallSite& site, Pass pass = Pass::main);
 Histogram histogramOf(const Handle& input, ToDoubles convert, std::int64_t buckets, const CallSite& site);
 std::vector<std::size_t> histogramOf(const Handle& input, ToDoubles convert,
@@ -30,12 +31,24 @@ class NumericActions : public Operators<NumericActions<T>, T> {
  public:
   /// The sum, as a double so that it cannot overflow. Integers are added exactly and rounded once.
   [[nodiscard]] double sum(Where where = Where::current()) const {
+    const CallSite site{"sum", where};
     if constexpr (std::is_integral_v<T>) {
       __extension__ using Wide = __int128;
-      return static_cast<double>(this->self().aggregate(
-          Wide{0}, [](Wide total, T number) { return total + number; }, std::plus<Wide>{}, where));
+      const auto ofPartition = [](const Computation& computation) {
+        Wide sum = 0;
+        computation.pushParent([&](Batch batch) {
+          Wide local = 0;
+          for (const T number : batch.view<T>()) local += number;
+          sum += local;
+          return true;
+        });
+        return sum;
+      };
+      Wide total = 0;
+      for (const auto& part : this->source().resultsOf(site, ofPartition)) total += *part;
+      return static_cast<double>(total);
     } else {
-      return statsAt({"sum", where}).sum();
+      return sumOf(this->source(), toDoubles, site);
     }
   }
 

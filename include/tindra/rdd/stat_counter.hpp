@@ -14,6 +14,9 @@ class StatCounter {
   StatCounter() = default;
   explicit StatCounter(std::span<const double> numbers);
 
+  /// `StatCounter{numbers}.sum()`, without the rest.
+  [[nodiscard]] static double sumOf(std::span<const double> numbers);
+
   void merge(const StatCounter& other);
 
   [[nodiscard]] std::size_t count() const { return count_; }

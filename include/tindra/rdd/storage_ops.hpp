@@ -30,13 +30,13 @@ class StorageOps : public Operators<StorageOps<T>, T> {
   /// Partitions that memory cannot hold are dropped, or go to disk if `level` allows.
   /// @throws IllegalState if the RDD has another level already.
   Rdd<T> persist(StorageLevel level = StorageLevel::MEMORY_ONLY, Where where = Where::current()) const {
-    if constexpr (kCheckValue<T>)
-      detail::persist(this->source(), Block::formatOf<T>(), level, {"persist", where});
-    return this->self();
+    return persistedAt(level, {"persist", where});
   }
 
   /// As `persist(StorageLevel::MEMORY_ONLY)`.
-  Rdd<T> cache(Where where = Where::current()) const { return persist(StorageLevel::MEMORY_ONLY, where); }
+  Rdd<T> cache(Where where = Where::current()) const {
+    return persistedAt(StorageLevel::MEMORY_ONLY, {"cache", where});
+  }
 
   /// Frees what `persist` has kept.
   Rdd<T> unpersist() const {
@@ -57,6 +57,12 @@ class StorageOps : public Operators<StorageOps<T>, T> {
   Rdd<T> localCheckpoint(Where where = Where::current()) const {
     if constexpr (kCheckValue<T>)
       detail::localCheckpoint(this->source(), Block::formatOf<T>(), {"localCheckpoint", where});
+    return this->self();
+  }
+
+ private:
+  Rdd<T> persistedAt(StorageLevel level, const CallSite& site) const {
+    if constexpr (kCheckValue<T>) detail::persist(this->source(), Block::formatOf<T>(), level, site);
     return this->self();
   }
 };

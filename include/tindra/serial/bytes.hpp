@@ -7,6 +7,7 @@
 #include <cstring>
 #include <limits>
 
+#include "tindra/base/copy_bytes.hpp"
 #include "tindra/serial/fields.hpp"
 #include "tindra/serial/owner.hpp"
 
@@ -88,9 +89,8 @@ template <Role Use>
 struct ByteWriter {
   static constexpr bool kCanonical = Use == Role::key;
   std::byte* next;
-  void write(const void* source, std::size_t count) {
-    if (count != 0) std::memcpy(next, source, count);
-    next += count;
+  [[gnu::always_inline]] void write(const void* source, std::size_t count) {
+    copyBytes(std::exchange(next, next + count), source, count);
   }
 };
 

@@ -39,10 +39,15 @@ std::uint64_t hashLongBytes(std::string_view bytes) noexcept;
 class ByteKey {
  public:
   ByteKey() = default;
-  explicit ByteKey(std::string_view bytes) : bytes_(bytes) {
+  [[gnu::always_inline]] explicit ByteKey(std::string_view bytes) : bytes_(bytes) {
     const std::size_t size = bytes.size();
-    if (size - 1 >= kDigestBytes) [[unlikely]] {
-      if (size > 0) head_ = hashLongBytes(bytes);
+    if (size - 1 >= kDigestBytes) {
+      if (size > 2 * kDigestBytes) {
+        head_ = hashLongBytes(bytes);
+      } else if (size > 0) {
+        head_ = hashWord(load64(bytes.data()), kHashSeed) + load64(bytes.data() + 8);
+        tail_ = hashWord(load64(bytes.data() + size - 8), ~kHashSeed) + load64(bytes.data() + size - 16);
+      }
       return;
     }
     // Four overlapping words cover 4 to 16 bytes, and three single bytes cover fewer. Both are read, the
@@ -62,8 +67,8 @@ class ByteKey {
   /// Writes the bytes. Those of a short key come from the digest, which saves a call of `memcpy`.
   void copyTo(std::byte* target) const {
     const std::size_t size = bytes_.size();
-    if (size - 1 >= kDigestBytes) [[unlikely]] {
-      if (size > 0) std::memcpy(target, bytes_.data(), size);
+    if (size - 1 >= kDigestBytes) {
+      copyBytes(target, bytes_.data(), size);
       return;
     }
     target[0] = static_cast<std::byte>(head_ >> 16U);
@@ -87,14 +92,19 @@ class ByteKey {
   [[nodiscard]] std::uint64_t word() const { return hashWord(head_, kHashSeed) + (tail_ ^ bytes_.size()); }
   [[nodiscard]] std::uint64_t hash(std::uint64_t seed = kHashSeed) const { return hashWord(word(), seed); }
 
-  /// Equality, as far as it shows without a look at the text: false for any key that the digest does not
-  /// hold.
-  [[nodiscard]] bool isSurely(const ByteKey& other) const {
-    return (differenceTo(other) | std::uint64_t{bytes_.size() > kDigestBytes}) == 0;
-  }
-
-  bool operator==(const ByteKey& other) const {
-    return differenceTo(other) == 0 && (bytes_.size() <= kDigestBytes || bytes_ == other.bytes_);
+  /// Branches on the length alone, not on the outcome.
+  [[gnu::always_inline]] bool operator==(const ByteKey& other) const {
+    const std::size_t size = bytes_.size();
+    const bool sameDigest =
+        ((head_ ^ other.head_) | (tail_ ^ other.tail_) | (size ^ other.bytes_.size())) == 0;
+    if (size <= kDigestBytes) return sameDigest;
+    const char* const ours = bytes_.data();
+    const char* const theirs = select<const char>(0 - std::uintptr_t{sameDigest}, other.bytes_.data(), ours);
+    if (size > 2 * kDigestBytes) return sameDigest && std::memcmp(ours, theirs, size) == 0;
+    // With equal digests, two of the four words imply the other two.
+    const std::uint64_t difference =
+        (load64(ours) ^ load64(theirs)) | (load64(ours + size - 8) ^ load64(theirs + size - 8));
+    return (difference | std::uint64_t{!sameDigest}) == 0;
   }
 
  private:
@@ -116,8 +126,10 @@ class ByteKey {
                                    (reinterpret_cast<std::uintptr_t>(second) & ~mask));
   }
 
-  [[nodiscard]] std::uint64_t differenceTo(const ByteKey& other) const {
-    return (head_ ^ other.head_) | (tail_ ^ other.tail_) | (bytes_.size() ^ other.bytes_.size());
+  static std::uint64_t load64(const char* source) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, source, sizeof word);
+    return word;
   }
 
   static void store32(std::byte* target, std::uint64_t value) {
@@ -159,11 +171,15 @@ std::uint64_t hashOf(const T& value, std::uint64_t seed = kHashSeed) {
   }
 }
 
+[[gnu::always_inline]] inline bool equalKeys(const ByteKey& left, const ByteKey& right) {
+  return left == right;
+}
+
 template <typename T>
 bool equalKeys(const T& left, const T& right) {
   if constexpr (std::is_floating_point_v<T>) {
     return left == right || (left != left && right != right);
-  } else if constexpr (std::same_as<T, ByteKey> || kHasShape<T, Shape::number, Shape::text>) {
+  } else if constexpr (kHasShape<T, Shape::number, Shape::text>) {
     return left == right;
   } else if constexpr (Record<T>) {
     return std::apply(

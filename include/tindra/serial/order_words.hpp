@@ -75,9 +75,15 @@ inline std::uint64_t wordOfText(std::string_view text) {
     std::memcpy(&word, text.data(), sizeof word);
     return (__builtin_bswap64(word) & ~std::uint64_t{0xFF}) | sizeof word;
   }
-  for (std::size_t i = 0; i < text.size(); ++i)
-    word |= std::uint64_t{static_cast<std::uint8_t>(text[i])} << (56 - 8 * i);
-  return word | text.size();
+  const auto at = [&]<typename Part>(std::size_t offset, Part part) {
+    std::memcpy(&part, text.data() + offset, sizeof part);
+    return std::uint64_t{part} << (8 * offset);
+  };
+  if (text.size() >= 4)
+    word = at(0, std::uint32_t{}) | at(text.size() - 4, std::uint32_t{});
+  else if (!text.empty())
+    word = at(0, std::uint8_t{}) | at(text.size() / 2, std::uint8_t{}) | at(text.size() - 1, std::uint8_t{});
+  return __builtin_bswap64(word) | text.size();
 }
 
 /// The word of `key` at `index`. If the key ends before that, `index` is reduced by its number of words.

@@ -75,6 +75,7 @@ To convertTo(From&& from) {
     return std::forward<From>(from);
   } else if constexpr (kHasShape<To, Shape::tuple>) {
     return [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+      // NOLINTNEXTLINE(bugprone-use-after-move): each field is forwarded once
       return To{convertTo<std::tuple_element_t<Index, To>>(std::get<Index>(std::forward<From>(from)))...};
     }(std::make_index_sequence<std::tuple_size_v<To>>{});
   } else if constexpr (kHasShape<To, Shape::optional>) {

@@ -30,20 +30,20 @@ class KeyEncoder {
     }
   }
 
-  /// Calls `use(index, wire)` with the wire key of `keyOf(element)` for each element. All stay valid
+  /// Calls `use(index, wire)` with the wire key of `By::key(element)` for each element. All stay valid
   /// together.
-  template <typename T, typename KeyOf, typename Use>
-  void encodeAll(std::span<const T> elements, KeyOf keyOf, Use use) {
+  template <typename By, typename T, typename Use>
+  void encodeAll(std::span<const T> elements, Use use) {
     if constexpr (Flat<K> || Text<K>) {
-      for (std::size_t i = 0; i < elements.size(); ++i) use(i, (*this)(keyOf(elements[i])));
+      for (std::size_t i = 0; i < elements.size(); ++i) use(i, (*this)(By::key(elements[i])));
     } else {
       ends_.resize(elements.size());
       std::size_t size = 0;
-      for (std::size_t i = 0; i < elements.size(); ++i) ends_[i] = size += encodedSize(keyOf(elements[i]));
+      for (std::size_t i = 0; i < elements.size(); ++i) ends_[i] = size += encodedSize(By::key(elements[i]));
       if (size > buffer_.size()) buffer_.resize(size + size / 2);
       // Two passes, because reading bytes just after they were written in other pieces stalls the processor.
       for (std::byte* next = buffer_.data(); const T& element : elements)
-        next = encodeAt<Role::key>(next, keyOf(element));
+        next = encodeAt<Role::key>(next, By::key(element));
       for (std::size_t i = 0, start = 0; i < elements.size(); start = ends_[i++])
         use(i, ByteKey{{reinterpret_cast<const char*>(buffer_.data()) + start, ends_[i] - start}});
     }
@@ -75,7 +75,7 @@ std::byte* writeWireKey(std::byte* target, const Wire& key) {
 }
 
 template <typename Wire>
-Wire readWireKey(ByteReader& in) {
+[[gnu::always_inline]] inline Wire readWireKey(ByteReader& in) {
   if constexpr (std::same_as<Wire, ByteKey>)
     return ByteKey{decode<std::string_view>(in)};
   else

@@ -113,11 +113,7 @@ class KeyTable {
       }
       for (std::size_t i = 0; i < keys.size(); ++i) {
         Entry* const entry = found[i];
-        bool isEqual = false;
-        if constexpr (std::same_as<Key, ByteKey>)
-          isEqual = keys[i].isSurely(entry->key);
-        else
-          isEqual = equalKeys(entry->key, keys[i]);
+        const bool isEqual = equalKeys(keys[i], entry->key);
         found[i] =
             reinterpret_cast<Entry*>(reinterpret_cast<std::uintptr_t>(entry) & (0 - std::uintptr_t{isEqual}));
       }

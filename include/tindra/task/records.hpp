@@ -15,7 +15,15 @@ using RecordStream = FunctionRef<bool(FunctionRef<bool(const Bucket&)>)>;
 template <typename T>
 void writeRecords(Batch batch, RecordWriter& writer) {
   const auto out = writer.appender();
-  for (const T& element : batch.view<T>()) out.write(0, element);
+  std::span<const T> rest = batch.view<T>();
+  if constexpr (Flat<T> && sizeof(T) <= 64) {
+    // Any run of whole records may be appended as one.
+    for (constexpr std::size_t kRun = 32; rest.size() >= kRun; rest = rest.subspan(kRun)) {
+      for (std::byte* next = out.append(0, kRun * kFixedSize<T>); const T& element : rest.first(kRun))
+        next = encodeAt(next, element);
+    }
+  }
+  for (const T& element : rest) out.write(0, element);
 }
 
 /// Emits and flushes the elements in `bucket`.

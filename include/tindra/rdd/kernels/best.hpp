@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "tindra/base/stable_sort.hpp"
 #include "tindra/serial/ownership.hpp"
 
 namespace tindra::detail {
@@ -16,10 +17,19 @@ class Best {
   Best(std::size_t count, Less less) : count_(count), less_(std::move(less)) {}
 
   void offer(std::span<const T> elements) {
+    // In input of the opposite order each element beats all before it, but not the last few of its batch.
+    const T* const lateRival = count_ <= elements.size() / 8
+                                   ? &*std::max_element(elements.end() - static_cast<std::ptrdiff_t>(count_),
+                                                        elements.end(), std::ref(less_))
+                                   : nullptr;
+    const T* rival = worstKept();
     for (const T& element : elements) {
-      if (isTrimmed_ && !less_(element, kept_[count_ - 1].get())) continue;
+      if ((rival != nullptr && !less_(element, *rival)) ||
+          (lateRival != nullptr && less_(*lateRival, element)))
+        continue;
       kept_.emplace_back(element);
       if (kept_.size() >= kLeastBeforeTrimming && kept_.size() / 2 >= count_) trim();
+      rival = worstKept();
     }
   }
 
@@ -31,27 +41,24 @@ class Best {
  private:
   static constexpr std::size_t kLeastBeforeTrimming = 64;
 
+  [[nodiscard]] const T* worstKept() const { return isFull_ ? &kept_[count_ - 1].get() : nullptr; }
+
   void trim() {
-    const auto before = [this](const Kept<T>& left, const Kept<T>& right) {
+    const auto order = sortedPointers(std::span{kept_}, [this](const Kept<T>& left, const Kept<T>& right) {
       return less_(left.get(), right.get());
-    };
-    // Input in the opposite order makes every element a candidate, and then each is before the last.
-    const auto fresh = kept_.begin() + static_cast<std::ptrdiff_t>(isTrimmed_ ? count_ : 0);
-    if (std::adjacent_find(fresh, kept_.end(), [&](const auto& earlier, const auto& later) {
-          return !before(later, earlier);
-        }) == kept_.end())
-      std::reverse(fresh, kept_.end());
-    else
-      std::stable_sort(fresh, kept_.end(), before);
-    std::inplace_merge(kept_.begin(), fresh, kept_.end(), before);
-    isTrimmed_ = kept_.size() >= count_;
-    if (isTrimmed_) kept_.erase(kept_.begin() + static_cast<std::ptrdiff_t>(count_), kept_.end());
+    });
+    std::vector<Kept<T>> best;
+    best.reserve(kept_.size());
+    for (Kept<T>* element : std::span{order}.first(std::min(count_, order.size())))
+      best.push_back(std::move(*element));
+    kept_ = std::move(best);
+    isFull_ = kept_.size() == count_;
   }
 
   std::size_t count_;
   Less less_;
-  std::vector<Kept<T>> kept_;  // once trimmed, the first count_ are sorted
-  bool isTrimmed_ = false;
+  std::vector<Kept<T>> kept_;  // if full, the first count_ are sorted
+  bool isFull_ = false;
 };
 
 }  // namespace tindra::detail

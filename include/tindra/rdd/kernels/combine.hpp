@@ -164,12 +164,10 @@ class MapCombiner {
     // Known keys go first, and then the others, so that neither loop has to guess. Each key keeps its order.
     WireKey<K>* const keys = keys_.get();
     std::array<std::uint32_t, kMostKeysAtOnce> homes;
-    encoder_.encodeAll(
-        elements, [](const T& element) -> const K& { return By::key(element); },
-        [&, finder](std::size_t i, const WireKey<K>& key) {
-          homes[i] = finder.prepare(key);
-          std::construct_at(keys + i, key);
-        });
+    encoder_.template encodeAll<By>(elements, [&, finder](std::size_t i, const WireKey<K>& key) {
+      homes[i] = finder.prepare(key);
+      std::construct_at(keys + i, key);
+    });
     std::array<Entry*, kMostKeysAtOnce> found;
     finder.findPrepared({keys, elements.size()}, homes.data(), found.data());
     std::array<std::uint16_t, kMostKeysAtOnce> known;

@@ -31,14 +31,22 @@ class Gathered {
 
   [[nodiscard]] std::size_t size() const { return size_; }
 
+  /// Calls `use` with each vector of elements, and then frees it.
+  template <typename Use>
+  void drain(Use use) {
+    for (std::vector<Result>& chunk : chunks_) {
+      use(chunk);
+      std::vector<Result>{}.swap(chunk);
+    }
+  }
+
   /// Appends up to `most` elements to `target`, and frees them here.
   void moveTo(std::vector<Result>& target, std::size_t most = SIZE_MAX) {
-    for (std::vector<Result>& chunk : chunks_) {
+    drain([&](std::vector<Result>& chunk) {
       const std::size_t count = std::min(most, chunk.size());
       append(target, std::move_iterator{chunk.begin()}, count);
       most -= count;
-      std::vector<Result>{}.swap(chunk);
-    }
+    });
   }
 
  private:
@@ -84,11 +92,16 @@ class Gathered {
 };
 
 template <typename T>
-std::vector<Owned<T>> concatenate(std::vector<std::optional<Gathered<T>>>& parts) {
+std::size_t sizeOf(const std::vector<std::optional<Gathered<T>>>& parts) {
   std::size_t size = 0;
   for (const auto& part : parts) size += part->size();
+  return size;
+}
+
+template <typename T>
+std::vector<Owned<T>> concatenate(std::vector<std::optional<Gathered<T>>>& parts) {
   std::vector<Owned<T>> all;
-  all.reserve(size);
+  all.reserve(sizeOf(parts));
   for (auto& part : parts) part->moveTo(all);
   return all;
 }

@@ -104,7 +104,7 @@ class Grouper {
         const std::byte* const value = in.next;
         skip<V>(in);
         const auto size = static_cast<std::size_t>(in.next - value);
-        std::memcpy(std::exchange(run.end, run.end + size), value, size);
+        copyBytes(std::exchange(run.end, run.end + size), value, size);
         return true;
       });
       buffer_->relieve();

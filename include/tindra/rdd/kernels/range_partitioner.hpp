@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "tindra/base/stable_sort.hpp"
 #include "tindra/lineage/summary.hpp"
 #include "tindra/rdd/functions.hpp"
 #include "tindra/rdd/handle.hpp"
@@ -38,13 +39,20 @@ struct KeyOrder {
   }
 };
 
-/// Sorted bounds, searched by the first word of a key where that is enough.
+/// Sorted bounds, searched by one word of a key where that is enough.
 template <typename K, typename Order>
 class RangeTable {
  public:
   RangeTable(std::vector<Kept<K>> bounds, Order order)
       : bounds_(std::move(bounds)), order_(std::move(order)) {
-    for (const Kept<K>& bound : bounds_) words_.push_back(order_.wordOf(bound.get(), 0).word);
+    while (!OneWord<K> && bounds_.size() > 1 && sharedWords_.size() < kMostSharedWords) {
+      const OrderWord least = order_.wordOf(bounds_.front().get(), sharedWords_.size());
+      if (least.word != order_.wordOf(bounds_.back().get(), sharedWords_.size()).word ||
+          order_.wordOf(bounds_.front().get(), sharedWords_.size() + 1).state != OrderWord::State::found)
+        break;
+      sharedWords_.push_back(least.word);
+    }
+    for (const Kept<K>& bound : bounds_) words_.push_back(wordOf(bound.get()));
     for (const std::uint64_t word : words_)
       tieEnds_.push_back(static_cast<std::size_t>(std::ranges::upper_bound(words_, word) - words_.begin()));
     tieEnds_.push_back(bounds_.size());
@@ -53,7 +61,7 @@ class RangeTable {
 
   /// The number of bounds that come before `key`.
   [[nodiscard]] std::size_t find(const K& key) const {
-    const std::uint64_t word = order_.wordOf(key, 0).word;
+    const std::uint64_t word = wordOf(key);
     std::size_t first = 0;
     for (std::size_t step = words_.size() / 2; step > 0; step /= 2)
       first += step & (0 - std::size_t{words_[first + step - 1] < word});
@@ -64,11 +72,22 @@ class RangeTable {
   /// faster.
   template <typename T, typename Use>
   void findEach(std::span<const T> pairs, Use use) const {
+    if constexpr (!Order::kIsNatural) {
+      // Input that is sorted already stays between two bounds for long.
+      for (std::size_t last = 0, streak = 0; const T& pair : pairs) {
+        const bool stays = streak > 1 && (last == 0 || order_(bounds_[last - 1].get(), pair.first)) &&
+                           (last == bounds_.size() || !order_(bounds_[last].get(), pair.first));
+        const std::size_t position = stays ? last : amongTies(pair.first, words_.front(), 0);
+        streak = position == std::exchange(last, position) ? streak + 1 : 0;
+        use(pair, position);
+      }
+      return;
+    }
     std::array<std::uint64_t, kWordsAtOnce> words{};
     std::array<std::uint32_t, kWordsAtOnce> firsts;
     while (!pairs.empty()) {
       const std::span some = pairs.first(std::min(pairs.size(), kWordsAtOnce));
-      for (std::size_t i = 0; i < some.size(); ++i) words[i] = order_.wordOf(some[i].first, 0).word;
+      for (std::size_t i = 0; i < some.size(); ++i) words[i] = wordOf(some[i].first);
       countSmallerWords(words_, std::span{words}.first(some.size()), firsts.data());
       for (std::size_t i = 0; i < some.size(); ++i)
         use(some[i], amongTies(some[i].first, words[i], firsts[i]));
@@ -84,7 +103,20 @@ class RangeTable {
  private:
   static constexpr std::size_t kWordsAtOnce = 256;
 
-  /// `first` is the number of bounds whose first word is smaller than `word`, that of `key`.
+  static constexpr std::size_t kMostSharedWords = 8;
+
+  /// The word after those that all bounds share, as URLs do. A key that lacks them gets the least or the
+  /// greatest.
+  [[nodiscard]] std::uint64_t wordOf(const K& key) const {
+    if constexpr (OneWord<K> || !Order::kIsNatural) return order_.wordOf(key, 0).word;
+    for (std::size_t index = 0;; ++index) {
+      const std::uint64_t word = order_.wordOf(key, index).word;
+      if (index == sharedWords_.size()) return word;
+      if (word != sharedWords_[index]) return word < sharedWords_[index] ? 0 : UINT64_MAX;
+    }
+  }
+
+  /// `first` is the number of bounds whose word is smaller than `word`, that of `key`.
   [[nodiscard]] std::size_t amongTies(const K& key, std::uint64_t word, std::size_t first) const {
     if ((Order::kIsNatural && OneWord<K>) || words_[first] != word) return first;
     const std::span tied{bounds_.data() + first, bounds_.data() + tieEnds_[first]};
@@ -96,6 +128,7 @@ class RangeTable {
 
   std::vector<Kept<K>> bounds_;
   Order order_;
+  std::vector<std::uint64_t> sharedWords_;
   std::vector<std::uint64_t> words_;  // padded to a power of two
   std::vector<std::size_t> tieEnds_;  // by bound: the first with a larger word
 };
@@ -150,13 +183,14 @@ std::vector<Kept<K>> chooseBounds(std::span<const KeySample<K>* const> samples, 
       weighted.emplace_back(&sample->keys[i * sample->keys.size() / count],
                             elements / static_cast<double>(count));
   }
-  std::stable_sort(weighted.begin(), weighted.end(), [&](const auto& left, const auto& right) {
+  const auto sorted = sortedPointers(std::span{weighted}, [&](const auto& left, const auto& right) {
     return order(left.first->get(), right.first->get());
   });
 
   std::vector<Kept<K>> bounds;
   double weightSoFar = 0;
-  for (const auto& [key, weight] : weighted) {
+  for (const auto* entry : sorted) {
+    const auto& [key, weight] = *entry;
     weightSoFar += weight;
     while (bounds.size() + 1 < buckets &&
            weightSoFar * static_cast<double>(buckets) >= total * static_cast<double>(bounds.size() + 1))

@@ -34,7 +34,9 @@ struct ByElement {
   using Element = T;
   using Key = T;
   using Value = Nothing;
-  static const T& key(const T& element) { return element; }
+  static const T& key(const T& element) {
+    return element;
+  }  // NOLINT(bugprone-return-const-ref-from-parameter)
   static Nothing value(const T&) { return {}; }
   static T make(T key, Nothing) { return key; }
 };
@@ -55,10 +57,12 @@ class KeyRouter {
       rejectPartitioner(partitioner, site);
   }
 
-  [[nodiscard]] std::size_t bucketOf(const WireKey<K>& key) const {
+  [[nodiscard]] bool isHash() const { return custom_ == nullptr; }
+
+  [[nodiscard, gnu::always_inline]] std::size_t bucketOf(const WireKey<K>& key) const {
     if (custom_ == nullptr) [[likely]]
       return scaleHash(hashOf(key), buckets_);
-    return customPartitionOf(keyFromWire<K>(key)) * layout_.fanout + scaleHash(hashOf(key), layout_.fanout);
+    return customBucketOf(key);
   }
 
   [[nodiscard]] std::size_t partitionOf(const K& key, KeyEncoder<K>& encoder) const {
@@ -66,6 +70,10 @@ class KeyRouter {
   }
 
  private:
+  [[nodiscard, gnu::noinline]] std::size_t customBucketOf(WireKey<K> key) const {
+    return customPartitionOf(keyFromWire<K>(key)) * layout_.fanout + scaleHash(hashOf(key), layout_.fanout);
+  }
+
   [[nodiscard]] std::size_t customPartitionOf(const K& key) const {
     const std::size_t partition = custom_->getPartition(key);
     if (partition >= layout_.partitions) throwBadPartition(*custom_, partition);
@@ -89,7 +97,9 @@ template <typename By, typename K = typename By::Key>
 void scatterRaw(std::span<const typename By::Element> elements, KeyRouter<K> router, KeyEncoder<K>& encoder,
                 RecordWriter& writer) {
   const auto out = writer.appender();
-  for (const auto& element : elements) writeKeyed(out, router, encoder(By::key(element)), By::value(element));
+  encoder.template encodeAll<By>(elements, [=](std::size_t i, const WireKey<K>& key) {
+    writeKeyed(out, router, key, By::value(elements[i]));
+  });
 }
 
 /// Brings the keyed records of `input` to the partitions of `partitioner`.
@@ -119,7 +129,13 @@ Exchange shufflePairs(const Handle& input, const PartitionerPtr& partitioner, co
     computation.pushParent([&](Batch batch) {
       const auto out = writer.appender();
       const KeyRouter<K> router = shared;
-      for (const T& element : batch.view<T>()) out.write(router.partitionOf(element.first, encoder), element);
+      const std::span pairs = batch.view<T>();
+      if (router.isHash()) {
+        encoder.template encodeAll<ByKey<T>>(
+            pairs, [=](std::size_t i, const WireKey<K>& key) { out.write(router.bucketOf(key), pairs[i]); });
+      } else {
+        for (const T& pair : pairs) out.write(router.partitionOf(pair.first, encoder), pair);
+      }
       return true;
     });
   };

@@ -116,13 +116,14 @@ class BucketSorter {
   }
 
   void sortByComparing(std::span<SortEntry> run) {
-    share_.cover(2 * scratch_.size() * sizeof(SortEntry) + 2 * run.size() * (sizeof(Key) + sizeof(void*)));
+    share_.cover(2 * scratch_.size() * sizeof(SortEntry) + run.size() * (sizeof(Key) + 3 * sizeof(void*)));
     std::vector<std::pair<Key, const std::byte*>> keyed;
     keyed.reserve(run.size());
     for (const SortEntry& entry : run) keyed.emplace_back(keyOf(entry), entry.record);
-    std::stable_sort(keyed.begin(), keyed.end(),
-                     [&](const auto& left, const auto& right) { return order_(left.first, right.first); });
-    for (std::size_t i = 0; i < run.size(); ++i) run[i].record = keyed[i].second;
+    const auto sorted = sortedPointers(std::span{keyed}, [&](const auto& left, const auto& right) {
+      return order_(left.first, right.first);
+    });
+    for (std::size_t i = 0; i < run.size(); ++i) run[i].record = sorted[i]->second;
   }
 
   Order order_;
