@@ -29,7 +29,9 @@ def make_input(path: Path, rows: int) -> None:
     log(f"Writing {path}")
     path.parent.mkdir(parents=True, exist_ok=True)
     unfinished = path.with_suffix(".tmp")
-    duckdb.connect().execute(
+    db = duckdb.connect()
+    db.execute("SET enable_progress_bar = false")
+    db.execute(
         f"""COPY (SELECT md5((hash(i) % {rows // 2})::VARCHAR)[:18], i % 1000,
                          sha256(i::VARCHAR) || md5(i::VARCHAR)[:8] FROM range({rows}) t(i))
             TO $path (FORMAT csv, HEADER false)""",

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "memory/memory_budget.hpp"
+#include "tindra/base/stable_sort.hpp"
 #include "tindra/serial/hash.hpp"
 
 namespace tindra::detail {
@@ -15,6 +16,13 @@ constexpr std::size_t kJoinedSize = std::size_t{64} << 10U;
 
 void addToChecksum(std::uint32_t& checksum, const StoredSegment& segment) {
   checksum = crc32_gzip_refl(checksum, reinterpret_cast<const unsigned char*>(segment.data), segment.size);
+}
+
+void sortByBucket(std::vector<StoredSegment>& segments) {
+  std::vector<StoredSegment> sorted;
+  sorted.reserve(segments.size());
+  for (const StoredSegment* segment : sortedPointers(std::span{segments}, [](const auto& left, const auto& right) { return left.bucket < right.bucket; })) sorted.push_back(*segment);
+  segments = std::move(sorted);
 }
 
 }  // namespace
@@ -31,7 +39,7 @@ void RecordStore::spill(MemoryUse nextUse) {
   std::vector<StoredSegment> pending(segments_.begin() + static_cast<std::ptrdiff_t>(firstResident_),
                                      segments_.end());
   segments_.resize(firstResident_);
-  std::ranges::stable_sort(pending, {}, &StoredSegment::bucket);
+  sortByBucket(pending);
   if (!file_) file_ = std::make_shared<SpillFile>(memory_->disk());
 
   SpillFile::Appender out{*file_};
@@ -59,8 +67,7 @@ void RecordStore::spill(MemoryUse nextUse) {
 }
 
 void RecordStore::seal() {
-  std::ranges::stable_sort(segments_, {}, &StoredSegment::bucket);
-  segments_.shrink_to_fit();
+  sortByBucket(segments_);
   firstResident_ = 0;
 }
 

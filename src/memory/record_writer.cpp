@@ -44,7 +44,8 @@ void RecordWriter::setKind(RecordKind kind) {
 
 RecordStorePtr RecordWriter::finish() {
   closeSegments();
-  const bool overflows = residence_ == Residence::shuffle && !memory_->makeRoom(0, MemoryUse::shuffle);
+  const bool mayOverflow = residence_ == Residence::shuffle || (residence_ == Residence::scratch && store_->file() != nullptr);
+  const bool overflows = mayOverflow && !memory_->makeRoom(0, MemoryUse::shuffle);
   if (overflows || residence_ == Residence::disk) store_->spill(MemoryUse::shuffle);
   store_->seal();
   return std::move(store_);
@@ -54,10 +55,10 @@ bool RecordWriter::mustSpillBefore(std::size_t recordSize) const {
   const Arena& pages = store_->pages();
   if (recordSize <= pages.room() || pages.bytes() == 0) return false;
   if (residence_ == Residence::disk) return pages.bytes() >= kDiskRun;
-  if (residence_ != Residence::shuffle) return false;
+  if (residence_ != Residence::shuffle && residence_ != Residence::scratch) return false;
   const MemoryLimits& limits = memory_->limits();
   return pages.bytes() >= limits.mostRun ||
-         (pages.bytes() >= limits.leastRun && !memory_->makeRoom(kPageSize, MemoryUse::shuffle));
+         (pages.bytes() >= (residence_ == Residence::scratch ? 2 : 1) * limits.leastRun && !memory_->makeRoom(kPageSize, MemoryUse::shuffle));
 }
 
 void RecordWriter::spill() {

@@ -62,7 +62,7 @@ class BucketWalk {
 
   RecordStorePtr scatter(RecordReader& reader, std::size_t input, std::size_t bucket,
                          const Division& division) {
-    RecordWriter writer{task_->memory(), {1, division.isIndivisible.size()}};
+    RecordWriter writer{task_->memory(), {1, division.isIndivisible.size()}, Residence::scratch};
     const auto out = writer.appender();
     reader.stream(bucket, [&](const Bucket& piece) {
       task_->checkInterrupted();

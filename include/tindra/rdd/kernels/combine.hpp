@@ -163,7 +163,7 @@ class MapCombiner {
     }
     // Known keys go first, and then the others, so that neither loop has to guess. Each key keeps its order.
     WireKey<K>* const keys = keys_.get();
-    std::array<std::uint32_t, kMostKeysAtOnce> homes;
+    std::array<std::uint32_t, kMostKeysAtOnce> homes{};
     encoder_.template encodeAll<By>(elements, [&, finder](std::size_t i, const WireKey<K>& key) {
       homes[i] = finder.prepare(key);
       std::construct_at(keys + i, key);
