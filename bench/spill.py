@@ -71,7 +71,9 @@ def on_duckdb(path: Path, operator: str, element: str) -> tuple[float, int] | No
         with duckdb.connect(config={**settings, "preserve_insertion_order": False}) as db:
             db.execute("SET enable_progress_bar = false")
             types = {"k": "VARCHAR", "n": "BIGINT", "t": "VARCHAR"}
-            db.read_csv(str(path), header=False, columns=types).select(columns).create_view("pairs")
+            # With its default buffers, the CSV reader alone exceeds the limit.
+            lines = db.read_csv(str(path), header=False, columns=types, buffer_size=1 << 20, max_line_size=1000)
+            lines.select(columns).create_view("pairs")
             start = time.perf_counter()
             try:
                 checksum = int(db.execute(sql).fetchall()[0][0])

@@ -41,20 +41,28 @@ std::unique_lock<std::mutex> MemoryBudget::lockWithRoom(std::size_t bytes, Memor
   std::unique_lock lock{mutex_};
   if (bytes > (use == MemoryUse::storage ? limits_.storage : limits_.total)) return {};
   if (fits(bytes, use, bound)) return lock;
-  if (reclaimer_ == std::this_thread::get_id())
-    return bound == Bound::total ? std::move(lock) : std::unique_lock<std::mutex>{};
-  lock.unlock();
+  const std::thread::id self = std::this_thread::get_id();
+  if (reclaiming_.contains(self)) return bound == Bound::total ? std::move(lock) : std::unique_lock<std::mutex>{};
 
-  const std::lock_guard reclaiming{reclaimMutex_};
-  reclaimer_ = std::this_thread::get_id();
-  const ScopeExit endReclaiming{[this] { reclaimer_ = std::thread::id{}; }};
   // Pages that a task must have are as urgent as its working memory.
   const MemoryUse need = bound == Bound::total ? MemoryUse::working : use;
-  for (bool mayReclaim = true;; mayReclaim = reclaimFor(need)) {
-    lock.lock();
+  for (std::size_t before = reclaimed_;; before = reclaimed_) {
+    {
+      bool freed = false;
+      reclaiming_.insert(self);
+      lock.unlock();
+      const ScopeExit relock{[&] {
+        lock.lock();
+        reclaiming_.erase(self);
+        reclaimed_ += freed ? 1 : 0;
+        reclaimEnded_.notify_all();
+      }};
+      freed = reclaimFor(need);
+    }
+    // Having found nothing is no reason to give up while another thread is freeing something.
+    reclaimEnded_.wait(lock, [&] { return reclaimed_ != before || reclaiming_.empty(); });
     if (fits(bytes, use, bound)) return lock;
-    lock.unlock();
-    if (!mayReclaim) return {};
+    if (reclaimed_ == before) return {};
   }
 }
 

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <array>
-#include <atomic>
+#include <condition_variable>
 #include <cstddef>
 #include <functional>
 #include <mutex>
+#include <set>
 #include <thread>
 
 #include "memory/page_pool.hpp"
@@ -79,10 +80,10 @@ class MemoryBudget {
   const MemoryLimits limits_;
   std::shared_ptr<SpillSpace> disk_;
   Reclaimers reclaimers_;
-  std::mutex
-      reclaimMutex_;  // one thread reclaims at a time, so that none gives up while memory is being freed
-  std::atomic<std::thread::id> reclaimer_;
-  mutable std::mutex mutex_;           // guards used_ and pool_
+    mutable std::mutex mutex_;  // guards the members below
+  std::set<std::thread::id> reclaiming_;
+  std::size_t reclaimed_ = 0;  // how often that has freed something
+  std::condition_variable reclaimEnded_;
   std::array<std::size_t, 3> used_{};  // by use
   PagePool pool_;
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/scope_exit.hpp"
 #include "tindra/base/error.hpp"
 
 namespace tindra::detail {
@@ -44,20 +45,23 @@ void LocalTransport::clear() noexcept {
 
 bool LocalTransport::spillOne() {
   std::unique_lock lock{mutex_};
-  for (const auto& [id, outputs] : shuffles_) {
+  for (auto& [id, outputs] : shuffles_) {
     // A reducing task holds all of a shuffle's outputs, so one tells whether it is being read.
     if (outputs.inMemory.empty() || outputs.byMapTask[*outputs.inMemory.begin()].use_count() > 1) continue;
     const ShuffleId shuffle = id;
-    const std::size_t mapTask = *outputs.inMemory.begin();
-    const RecordStorePtr resident = outputs.byMapTask[mapTask];
+    // Out of the set, no other thread picks it.
+    auto entry = outputs.inMemory.extract(outputs.inMemory.begin());
+    const RecordStorePtr resident = outputs.byMapTask[entry.value()];
+    RecordStorePtr spilled;
     lock.unlock();
-    RecordStorePtr spilled = resident->spilled();
-    lock.lock();
-    if (const auto now = shuffles_.find(shuffle);
-        now != shuffles_.end() && now->second.byMapTask[mapTask] == resident) {
-      now->second.byMapTask[mapTask] = std::move(spilled);
-      now->second.inMemory.erase(mapTask);
-    }
+    const ScopeExit replace{[&] {
+      lock.lock();
+      const auto now = shuffles_.find(shuffle);
+      if (now == shuffles_.end() || now->second.byMapTask[entry.value()] != resident) return;
+      if (spilled) now->second.byMapTask[entry.value()] = std::move(spilled);
+      else now->second.inMemory.insert(std::move(entry));
+    }};
+    spilled = resident->spilled();
     return true;
   }
   return false;
