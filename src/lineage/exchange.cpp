@@ -90,10 +90,10 @@ bool Exchange::stream(const Computation& computation, FunctionRef<bool(const Buc
 }
 
 bool Exchange::forEachBucket(std::span<const Exchange> exchanges, const Computation& computation,
-                             Divide divide, FunctionRef<bool(std::span<const Bucket>)> use) {
+                             Divider divider, FunctionRef<bool(std::span<const Bucket>)> use) {
   std::vector<RecordReader> inputs;
   for (const Exchange& exchange : exchanges) inputs.push_back(exchange.read(computation));
-  return walkBuckets(computation.task, inputs, divide, use);
+  return walkBuckets(computation.task, inputs, divider, use);
 }
 
 }  // namespace tindra::detail

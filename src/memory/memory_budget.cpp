@@ -42,7 +42,8 @@ std::unique_lock<std::mutex> MemoryBudget::lockWithRoom(std::size_t bytes, Memor
   if (bytes > (use == MemoryUse::storage ? limits_.storage : limits_.total)) return {};
   if (fits(bytes, use, bound)) return lock;
   const std::thread::id self = std::this_thread::get_id();
-  if (reclaiming_.contains(self)) return bound == Bound::total ? std::move(lock) : std::unique_lock<std::mutex>{};
+  if (reclaiming_.contains(self))
+    return bound == Bound::total ? std::move(lock) : std::unique_lock<std::mutex>{};
 
   // Pages that a task must have are as urgent as its working memory.
   const MemoryUse need = bound == Bound::total ? MemoryUse::working : use;

@@ -80,7 +80,7 @@ class MemoryBudget {
   const MemoryLimits limits_;
   std::shared_ptr<SpillSpace> disk_;
   Reclaimers reclaimers_;
-    mutable std::mutex mutex_;  // guards the members below
+  mutable std::mutex mutex_;  // guards the members below
   std::set<std::thread::id> reclaiming_;
   std::size_t reclaimed_ = 0;  // how often that has freed something
   std::condition_variable reclaimEnded_;

@@ -21,7 +21,10 @@ void addToChecksum(std::uint32_t& checksum, const StoredSegment& segment) {
 void sortByBucket(std::vector<StoredSegment>& segments) {
   std::vector<StoredSegment> sorted;
   sorted.reserve(segments.size());
-  for (const StoredSegment* segment : sortedPointers(std::span{segments}, [](const auto& left, const auto& right) { return left.bucket < right.bucket; })) sorted.push_back(*segment);
+  for (const StoredSegment* segment :
+       sortedPointers(std::span{segments},
+                      [](const auto& left, const auto& right) { return left.bucket < right.bucket; }))
+    sorted.push_back(*segment);
   segments = std::move(sorted);
 }
 

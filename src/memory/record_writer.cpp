@@ -44,7 +44,8 @@ void RecordWriter::setKind(RecordKind kind) {
 
 RecordStorePtr RecordWriter::finish() {
   closeSegments();
-  const bool mayOverflow = residence_ == Residence::shuffle || (residence_ == Residence::scratch && store_->file() != nullptr);
+  const bool mayOverflow =
+      residence_ == Residence::shuffle || (residence_ == Residence::scratch && store_->file() != nullptr);
   const bool overflows = mayOverflow && !memory_->makeRoom(0, MemoryUse::shuffle);
   if (overflows || residence_ == Residence::disk) store_->spill(MemoryUse::shuffle);
   store_->seal();
@@ -58,7 +59,8 @@ bool RecordWriter::mustSpillBefore(std::size_t recordSize) const {
   if (residence_ != Residence::shuffle && residence_ != Residence::scratch) return false;
   const MemoryLimits& limits = memory_->limits();
   return pages.bytes() >= limits.mostRun ||
-         (pages.bytes() >= (residence_ == Residence::scratch ? 2 : 1) * limits.leastRun && !memory_->makeRoom(kPageSize, MemoryUse::shuffle));
+         (pages.bytes() >= (residence_ == Residence::scratch ? 2 : 1) * limits.leastRun &&
+          !memory_->makeRoom(kPageSize, MemoryUse::shuffle));
 }
 
 void RecordWriter::spill() {

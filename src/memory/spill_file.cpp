@@ -22,8 +22,11 @@ struct FrameHeader {
 
 constexpr std::size_t kMostStoredSize = sizeof(FrameHeader) + LZ4_COMPRESSBOUND(kFrameSize);
 
-/// Spills mostly stay in the page cache, so speed counts for more than size.
+/// Spills mostly stay in the page cache, so speed counts for more than size, and all the more if data hardly
+/// shrinks.
 constexpr int kAcceleration = 8;
+constexpr int kAccelerationOfDenseData = 128;
+constexpr std::size_t kFramesPerTrial = 16;
 
 }  // namespace
 
@@ -37,9 +40,10 @@ SpillFile::Extent SpillFile::Appender::append(std::span<const std::byte> bytes) 
     buffer_.resize(
         std::max(buffer_.size(), buffered_ + sizeof(FrameHeader) + static_cast<std::size_t>(room)));
     char* const block = buffer_.data() + buffered_ + sizeof(FrameHeader);
-    const auto blockSize =
-        static_cast<std::size_t>(LZ4_compress_fast(reinterpret_cast<const char*>(frame.data()), block,
-                                                   static_cast<int>(frame.size()), room, kAcceleration));
+    const auto blockSize = static_cast<std::size_t>(LZ4_compress_fast(
+        reinterpret_cast<const char*>(frame.data()), block, static_cast<int>(frame.size()), room,
+        denseFrames_ % kFramesPerTrial == 0 ? kAcceleration : kAccelerationOfDenseData));
+    denseFrames_ = blockSize > frame.size() - frame.size() / 8 ? denseFrames_ + 1 : 0;
     const FrameHeader header{XXH3_64bits(block, blockSize), blockSize};
     std::memcpy(block - sizeof header, &header, sizeof header);
     buffered_ += sizeof header + blockSize;

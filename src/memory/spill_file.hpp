@@ -29,6 +29,7 @@ class SpillFile {
     SpillFile* file_;
     std::vector<char> buffer_;
     std::size_t buffered_ = 0;
+    std::size_t denseFrames_ = 0;  // how many in a row have hardly shrunk
   };
 
   explicit SpillFile(std::shared_ptr<SpillSpace> space);

@@ -19,10 +19,11 @@ void throwBadPartition(const Partitioner& partitioner, std::size_t partition) {
 }
 
 bool forEachKeyedBucket(std::span<const Exchange> exchanges, std::span<const HashRecord> hashers,
-                        const Computation& computation, FunctionRef<bool(std::span<const Bucket>)> use) {
+                        std::size_t memoryPerByte, const Computation& computation,
+                        FunctionRef<bool(std::span<const Bucket>)> use) {
   return Exchange::forEachBucket(
-      exchanges, computation, [&](const OversizedBucket& bucket) { return divideByHash(bucket, hashers); },
-      use);
+      exchanges, computation,
+      {[&](const OversizedBucket& bucket) { return divideByHash(bucket, hashers); }, memoryPerByte}, use);
 }
 
 PartitionerPtr ownPartitioner(const Handle& input, const Partitioning& wanted, const CallSite& site) {

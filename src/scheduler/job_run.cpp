@@ -295,10 +295,10 @@ bool JobRun::isCancelled() const {
 
 std::exception_ptr JobRun::errorOf(std::size_t stage, const TaskFailure& failure) const {
   const StageInfo& info = info_.stages[stage];
-  const std::string message =
-      job_->site.describe(fmt::format("partition {} of stage {} ({}) failed after {} attempt{}: {}",
-                                      failure.partition, info.id, info.callSite.toString(), failure.attempts,
-                                      failure.attempts == 1 ? "" : "s", messageOf(failure.error)));
+  const std::string message = job_->site.describe(
+      fmt::format("partition {} of stage {}{} failed after {} attempt{}: {}", failure.partition, info.id,
+                  plan_[stage].output ? fmt::format(" ({})", info.callSite.toString()) : "", failure.attempts,
+                  failure.attempts == 1 ? "" : "s", messageOf(failure.error)));
   try {
     std::rethrow_exception(failure.error);
   } catch (...) {

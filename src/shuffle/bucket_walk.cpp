@@ -17,10 +17,19 @@ std::size_t bytesOf(std::span<const RecordReader> inputs, std::size_t bucket) {
   return bytes;
 }
 
+/// At the default limit, this keeps a task's tables within 48 MB.
+constexpr std::size_t kMostMemoryPerByte = 7;
+
+std::size_t limitOf(const Task& task, const Divider& divider) {
+  const std::size_t usual = task.resources().mostBucketBytes;
+  return divider.memoryPerByte <= kMostMemoryPerByte ? usual
+                                                     : usual / divider.memoryPerByte * kMostMemoryPerByte + 1;
+}
+
 class BucketWalk {
  public:
-  BucketWalk(Task& task, Divide divide, FunctionRef<bool(std::span<const Bucket>)> use)
-      : task_(&task), limit_(task.resources().mostBucketBytes), divide_(divide), use_(use) {}
+  BucketWalk(Task& task, Divider divider, FunctionRef<bool(std::span<const Bucket>)> use)
+      : task_(&task), limit_(limitOf(task, divider)), divider_(divider), use_(use) {}
 
   bool walk(std::span<RecordReader> inputs, const std::vector<bool>& isIndivisible, std::size_t level) {
     const std::size_t count = inputs.front().bucketCount();
@@ -49,7 +58,7 @@ class BucketWalk {
     for (RecordReader& input : inputs) samples.push_back(input.sample(bucket, OversizedBucket::kHeadBytes));
     const std::size_t wantedParts =
         std::min(bytesOf(inputs, bucket) * kPartsPerLimit / limit_, BucketLayout::kTargetBuckets);
-    const Division division = divide_({samples, wantedParts, level});
+    const Division division = divider_.divide({samples, wantedParts, level});
 
     const std::size_t count = division.isIndivisible.size();
     std::vector<RecordReader> parts;
@@ -82,15 +91,15 @@ class BucketWalk {
 
   Task* task_;
   std::size_t limit_;
-  Divide divide_;
+  Divider divider_;
   FunctionRef<bool(std::span<const Bucket>)> use_;
 };
 
 }  // namespace
 
-bool walkBuckets(Task& task, std::span<RecordReader> inputs, Divide divide,
+bool walkBuckets(Task& task, std::span<RecordReader> inputs, Divider divider,
                  FunctionRef<bool(std::span<const Bucket>)> use) {
-  return BucketWalk{task, divide, use}.walk(inputs, {}, 0);
+  return BucketWalk{task, divider, use}.walk(inputs, {}, 0);
 }
 
 }  // namespace tindra::detail

@@ -10,7 +10,7 @@ namespace tindra::detail {
 ///
 /// Small buckets are joined with their neighbours and large ones divided. Both depend on the records alone,
 /// never on free memory, so the order of a reducing task's output does not either.
-bool walkBuckets(Task& task, std::span<RecordReader> inputs, Divide divide,
+bool walkBuckets(Task& task, std::span<RecordReader> inputs, Divider divider,
                  FunctionRef<bool(std::span<const Bucket>)> use);
 
 }  // namespace tindra::detail

@@ -58,8 +58,10 @@ bool LocalTransport::spillOne() {
       lock.lock();
       const auto now = shuffles_.find(shuffle);
       if (now == shuffles_.end() || now->second.byMapTask[entry.value()] != resident) return;
-      if (spilled) now->second.byMapTask[entry.value()] = std::move(spilled);
-      else now->second.inMemory.insert(std::move(entry));
+      if (spilled)
+        now->second.byMapTask[entry.value()] = std::move(spilled);
+      else
+        now->second.inMemory.insert(std::move(entry));
     }};
     spilled = resident->spilled();
     return true;

@@ -300,7 +300,7 @@ TEST_F(FailCases, AFailedJobNamesTheTaskAndNestsTheCause) {
     message = error.what();
   }
   unlikeSpark("fail-02", Shown::verbatim(withoutLines(message)),
-              "count at FILE:N: partition 1 of stage 1 (count at FILE:N) failed after 1 attempt: / by zero");
+              "count at FILE:N: partition 1 of stage 1 failed after 1 attempt: / by zero");
 }
 
 TEST_F(FailCases, TheMasterSetsTheAttempts) {

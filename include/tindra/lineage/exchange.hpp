@@ -29,9 +29,9 @@ class Exchange {
   bool stream(const Computation& computation, FunctionRef<bool(const Bucket&)> use) const;
 
   /// Calls `use` with one bucket of each exchange, which together hold all records of their keys, until it
-  /// returns false. `divide` splits those that are too large. The layouts must be equal.
+  /// returns false. `divider` splits those that are too large. The layouts must be equal.
   static bool forEachBucket(std::span<const Exchange> exchanges, const Computation& computation,
-                            Divide divide, FunctionRef<bool(std::span<const Bucket>)> use);
+                            Divider divider, FunctionRef<bool(std::span<const Bucket>)> use);
 
  private:
   Exchange(Dependency dependency, BucketLayout layout, Scatter inPlace)

@@ -14,9 +14,9 @@ using RecordStorePtr = std::shared_ptr<const RecordStore>;
 
 /// Where a `RecordWriter` keeps what it is given.
 enum class Residence {
-  shuffle,        ///< In the shuffle's share of memory, and what exceeds that on disk.
+  shuffle,  ///< In the shuffle's share of memory, and what exceeds that on disk.
   scratch,  ///< As `shuffle`, for what the task itself reads back at once: a little more may stay in memory.
-  memory,         ///< In the cache's share; past that, writing throws `OutOfMemory`.
+  memory,   ///< In the cache's share; past that, writing throws `OutOfMemory`.
   memoryAndDisk,  ///< In the cache's share, or all on disk if it exceeds that.
   disk,
 };

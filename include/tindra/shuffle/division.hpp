@@ -29,7 +29,12 @@ struct OversizedBucket {
   std::size_t level;  ///< How many splits have led to this bucket.
 };
 
-using Divide = FunctionRef<Division(const OversizedBucket&)>;
+/// What keeps an operator's buckets to a size that it can work on.
+struct Divider {
+  FunctionRef<Division(const OversizedBucket&)> divide;
+  /// The most working memory that one byte of records can take. Where it is high, buckets are kept smaller.
+  std::size_t memoryPerByte;
+};
 
 /// Moves past one record, and returns the hash of its key.
 using HashRecord = std::uint64_t (*)(ByteReader&, RecordKind);

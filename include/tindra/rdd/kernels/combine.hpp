@@ -258,7 +258,8 @@ Compute combining(Exchange exchange, Aggregation shared) {
     BatchWriter<typename Out::Element> writer{computation.task, sink};
     const HashRecord hasher = hashRecord<K, V, State>;
     return forEachKeyedBucket(
-        {&exchange, 1}, {&hasher, 1}, computation, [&](std::span<const Bucket> buckets) {
+        {&exchange, 1}, {&hasher, 1}, kTableBytesPerByte<typename StateTable<K, State>::Entry, K, V, State>,
+        computation, [&](std::span<const Bucket> buckets) {
           table.clearStates();
           combineBucket<K, V>(buckets.front(), aggregation, table);
           const auto make = [entries = table.entries()](std::size_t i) {

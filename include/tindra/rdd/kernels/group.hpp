@@ -28,6 +28,14 @@ using Grouped = std::pair<K, decltype(bundle(std::declval<Group<Values>>()...))>
 template <typename K, typename... Values>
 class Grouper {
  public:
+  /// One input's values of one key.
+  struct Run {
+    std::size_t count;
+    std::size_t size;
+    std::byte* end;
+  };
+  using Table = KeyTable<WireKey<K>, std::array<Run, sizeof...(Values)>>;
+
   explicit Grouper(const Task& task) : memory_(task.memory()), table_(memory_) {}
 
   bool emitGroups(std::span<const Bucket> buckets, BatchWriter<Grouped<K, Values...>>& writer) {
@@ -35,13 +43,6 @@ class Grouper {
   }
 
  private:
-  /// One input's values of one key.
-  struct Run {
-    std::size_t count;
-    std::size_t size;
-    std::byte* end;
-  };
-
   template <std::size_t... Input>
   bool emitGroups(std::span<const Bucket> buckets, BatchWriter<Grouped<K, Values...>>& writer,
                   std::index_sequence<Input...>) {
@@ -112,7 +113,7 @@ class Grouper {
   }
 
   std::shared_ptr<MemoryBudget> memory_;
-  KeyTable<WireKey<K>, std::array<Run, sizeof...(Values)>> table_;
+  Table table_;
   std::shared_ptr<Arena> buffer_;
 };
 
@@ -122,9 +123,9 @@ Compute grouping(std::vector<Exchange> exchanges) {
     Grouper<K, Values...> grouper{computation.task};
     BatchWriter<Grouped<K, Values...>> writer{computation.task, sink};
     const std::array<HashRecord, sizeof...(Values)> hashers{hashRecord<K, Values>...};
-    return forEachKeyedBucket(exchanges, hashers, computation, [&](std::span<const Bucket> buckets) {
-      return grouper.emitGroups(buckets, writer);
-    });
+    return forEachKeyedBucket(
+        exchanges, hashers, kTableBytesPerByte<typename Grouper<K, Values...>::Table::Entry, K, Values...>,
+        computation, [&](std::span<const Bucket> buckets) { return grouper.emitGroups(buckets, writer); });
   };
 }
 

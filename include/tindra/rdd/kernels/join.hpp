@@ -140,7 +140,11 @@ Compute joining(std::vector<Exchange> exchanges) {
     BatchWriter<Joined<K, Left, Right>> writer{computation.task, sink};
     const std::array<HashRecord, 2> hashers{hashRecord<K, typename Left::Value>,
                                             hashRecord<K, typename Right::Value>};
-    return forEachKeyedBucket(exchanges, hashers, computation, [&](std::span<const Bucket> buckets) {
+    // The table is made of the smaller input.
+    constexpr std::size_t kGrowth = kTableBytesPerByte<typename decltype(table.keys)::Entry, K,
+                                                       typename Left::Value, typename Right::Value> /
+                                    2;
+    return forEachKeyedBucket(exchanges, hashers, kGrowth, computation, [&](std::span<const Bucket> buckets) {
       if (buckets[1].bytes <= buckets[0].bytes)
         return joinBucket<Left, Right, false>(buckets[0], buckets[1], table, writer);
       return joinBucket<Right, Left, true>(buckets[1], buckets[0], table, writer);
@@ -162,25 +166,27 @@ Compute filteringByKeys(std::vector<Exchange> exchanges, Membership membership) 
     KeyTable<WireKey<K>, bool> isSeen{computation.task.memory()};
     BatchWriter<typename By::Element> writer{computation.task, sink};
     const std::array<HashRecord, 2> hashers{hashRecord<K, V>, hashRecord<K, Nothing>};
-    return forEachKeyedBucket(exchanges, hashers, computation, [&](std::span<const Bucket> buckets) {
-      isSeen.clear();
-      buckets[1].forEachRecord([&](ByteReader& in, RecordKind) {
-        isSeen.findOrInsert(readWireKey<WireKey<K>>(in));
-        skip<Nothing>(in);
-        return true;
-      });
-      const auto emitIfKept = [&, finder = isSeen.finder()](ByteReader& in, RecordKind) {
-        const auto key = readWireKey<WireKey<K>>(in);
-        auto* entry = finder.find(key);
-        if (membership == Membership::absent ? entry == nullptr
-                                             : entry != nullptr && !std::exchange(entry->value, true)) {
-          return writer.emitResultOf([&] { return By::make(keyFromWire<K>(key), decode<V>(in)); });
-        }
-        skip<V>(in);
-        return true;
-      };
-      return buckets[0].forEachRecord(emitIfKept) && writer.flush();
-    });
+    return forEachKeyedBucket(
+        exchanges, hashers, kTableBytesPerByte<typename decltype(isSeen)::Entry, K, Nothing>, computation,
+        [&](std::span<const Bucket> buckets) {
+          isSeen.clear();
+          buckets[1].forEachRecord([&](ByteReader& in, RecordKind) {
+            isSeen.findOrInsert(readWireKey<WireKey<K>>(in));
+            skip<Nothing>(in);
+            return true;
+          });
+          const auto emitIfKept = [&, finder = isSeen.finder()](ByteReader& in, RecordKind) {
+            const auto key = readWireKey<WireKey<K>>(in);
+            auto* entry = finder.find(key);
+            if (membership == Membership::absent ? entry == nullptr
+                                                 : entry != nullptr && !std::exchange(entry->value, true)) {
+              return writer.emitResultOf([&] { return By::make(keyFromWire<K>(key), decode<V>(in)); });
+            }
+            skip<V>(in);
+            return true;
+          };
+          return buckets[0].forEachRecord(emitIfKept) && writer.flush();
+        });
   };
 }
 

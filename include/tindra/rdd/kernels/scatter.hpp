@@ -153,9 +153,19 @@ std::uint64_t hashRecord(ByteReader& in, RecordKind kind) {
   return hash;
 }
 
+/// About the fewest bytes that a `T` takes where most are distinct.
+template <typename T>
+inline constexpr std::size_t kLeastSize = Flat<T> ? kFixedSize<T> : 4;
+
+/// The `memoryPerByte` of a table of `Entry`, which may be half empty, if each record has a key of its own.
+template <typename Entry, typename K, typename... Values>
+inline constexpr std::size_t kTableBytesPerByte =
+    (2 * sizeof(Entry) + 16) / (kLeastSize<K> + std::min({kLeastSize<Values>...}));
+
 /// `Exchange::forEachBucket` for keyed records. `hashers` are by exchange.
 bool forEachKeyedBucket(std::span<const Exchange> exchanges, std::span<const HashRecord> hashers,
-                        const Computation& computation, FunctionRef<bool(std::span<const Bucket>)> use);
+                        std::size_t memoryPerByte, const Computation& computation,
+                        FunctionRef<bool(std::span<const Bucket>)> use);
 
 /// `wanted`, or else the partitioner of `input`, or else a hash into as many partitions as it has.
 PartitionerPtr ownPartitioner(const Handle& input, const Partitioning& wanted, const CallSite& site);

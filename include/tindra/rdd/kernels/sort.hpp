@@ -3,6 +3,7 @@
 // The reduce side of a sort. Its records are whole pairs, and equal keys keep their order.
 
 #include "tindra/rdd/kernels/range_partitioner.hpp"
+#include "tindra/rdd/kernels/scatter.hpp"
 #include "tindra/shuffle/word_sort.hpp"
 #include "tindra/task/records.hpp"
 
@@ -139,8 +140,12 @@ Compute sorting(Exchange exchange, Order order) {
       [exchange = std::move(exchange), order = std::move(order)](const Computation& computation, Sink sink) {
         BucketSorter<T, Order> sorter{computation.task, order};
         BatchWriter<T> writer{computation.task, sink};
+        constexpr std::size_t kPerRecord =
+            3 * sizeof(SortEntry) + (Order::kIsNatural ? 0 : sizeof(KeyOf<T>) + 3 * sizeof(void*));
+        constexpr std::size_t kMemoryPerByte = kPerRecord / (kLeastSize<KeyOf<T>> + kLeastSize<ValueOf<T>>);
         return Exchange::forEachBucket(
-            {&exchange, 1}, computation, [&](const OversizedBucket& bucket) { return sorter.divide(bucket); },
+            {&exchange, 1}, computation,
+            {[&](const OversizedBucket& bucket) { return sorter.divide(bucket); }, kMemoryPerByte},
             [&](std::span<const Bucket> buckets) { return sorter.emitSorted(buckets.front(), writer); });
       };
 }
