@@ -30,11 +30,11 @@ Long numberIn(std::string_view text, int base) {
   return number;
 }
 
-const std::string& textOf(const std::string& text) {
+std::string_view textOf(std::string_view text) {
   return text;
 }
 
-const std::string& textOf(const Order& order) {
+std::string_view textOf(const Order& order) {
   return order.note;
 }
 

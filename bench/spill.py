@@ -13,7 +13,6 @@ import time
 from pathlib import Path
 
 import duckdb
-
 from compare import log, markdown
 
 BUDGET_MB = 256
@@ -72,7 +71,9 @@ def on_duckdb(path: Path, operator: str, element: str) -> tuple[float, int] | No
             db.execute("SET enable_progress_bar = false")
             types = {"k": "VARCHAR", "n": "BIGINT", "t": "VARCHAR"}
             # With its default buffers, the CSV reader alone exceeds the limit.
-            lines = db.read_csv(str(path), header=False, columns=types, buffer_size=1 << 20, max_line_size=1000)
+            lines = db.read_csv(
+                str(path), header=False, columns=types, buffer_size=1 << 20, max_line_size=1000
+            )
             lines.select(columns).create_view("pairs")
             start = time.perf_counter()
             try:
@@ -103,7 +104,9 @@ def main() -> None:
             if peer and peer[1] != checksum:
                 sys.exit(f"{operator} on {element}: Tindra gives {checksum} and DuckDB {peer[1]}")
             versus = [f"{peer[0]:.1f}", f"{peer[0] / seconds:.1f}×"] if peer else ["out of memory", ""]
-            rows.append([operator, element, f"{seconds:.1f}", f"{peak:.0f}", f"{seconds / small:.1f}×", *versus])
+            rows.append(
+                [operator, element, f"{seconds:.1f}", f"{peak:.0f}", f"{seconds / small:.1f}×", *versus]
+            )
             log("\t".join(rows[-1]))
     print(markdown(rows))
 

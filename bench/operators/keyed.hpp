@@ -66,9 +66,9 @@ template <typename K>
 void compareAggregations(const Suite& suite, const Input<K>& in) {
   using Long = std::int64_t;
   const auto& rdd = in.rdd;
-  const auto sums = [&] { return totalByKey<Long>(in, [](Long& sum, Long number) { sum += number; }); };
-  const auto counts = [&] { return totalByKey<Long>(in, [](Long& count, Long) { ++count; }); };
-  const auto lists = [&] {
+  const Plain sums = [&] { return totalByKey<Long>(in, [](Long& sum, Long number) { sum += number; }); };
+  const Plain counts = [&] { return totalByKey<Long>(in, [](Long& count, Long) { ++count; }); };
+  const Plain lists = [&] {
     return totalByKey<std::vector<Long>>(in, [](auto& list, Long number) { list.push_back(number); });
   };
   suite.compare("reduceByKey", [&] { return total(rdd.reduceByKey(std::plus{})); }, sums);
@@ -179,7 +179,7 @@ template <typename K>
 void compareOrdering(const Suite& suite, const Input<K>& in) {
   using Pair = typename Input<K>::Pair;
   const auto& rdd = in.rdd;
-  const auto sorted = [&] {
+  const Plain sorted = [&] {
     std::vector<Pair> copy = in.pairs;
     std::sort(copy.begin(), copy.end(), ByKey{});
     return total(copy);

@@ -28,17 +28,23 @@ std::vector<std::size_t> choose(std::span<const char* const> names, std::vector<
 }
 
 /// The best of as many runs as fit a short time.
-double secondsOf(Suite::Run run, std::int64_t& checksum) {
+Timing timingOf(Suite::Run run) {
   constexpr double kTime = 0.05;
   constexpr double kTimeOfSingleRun = 0.5;
+  std::int64_t checksum = 0;
   const auto once = [&] { checksum = run(); };
-  const double first = bestOf(1, once);
-  return first > kTimeOfSingleRun
-             ? first
-             : std::min(first, bestOf(std::clamp(static_cast<int>(kTime / first), 1, 20), once));
+  double best = bestOf(1, once);
+  if (best < kTimeOfSingleRun)
+    best = std::min(best, bestOf(static_cast<int>(std::clamp(kTime / best, 1.0, 20.0)), once));
+  return {best, checksum};
 }
 
 }  // namespace
+
+Timing Plain::timing() const {
+  if (!timing_) timing_ = timingOf(run_);
+  return *timing_;
+}
 
 Suite::Suite(std::string_view element, Distribution keys, std::int64_t size, std::vector<std::string> wanted)
     : distribution(keys),
@@ -72,16 +78,14 @@ bool Suite::wants(std::string_view name) const {
   return wanted_.empty() || std::ranges::find(wanted_, name) != wanted_.end();
 }
 
-void Suite::compare(std::string_view name, Run onTindra, Run plain) const {
+void Suite::compare(std::string_view name, Run onTindra, const Plain& plain) const {
   time(name, onTindra, plain, 0);
 }
 
-void Suite::time(std::string_view name, Run onTindra, Run plain, double tolerance) const {
+void Suite::time(std::string_view name, Run onTindra, const Plain& plain, double tolerance) const {
   if (!wants(name)) return;
-  std::int64_t ours = 0;
-  std::int64_t theirs = 0;
-  const double ourTime = secondsOf(onTindra, ours);
-  const double theirTime = secondsOf(plain, theirs);
+  const auto [ourTime, ours] = timingOf(onTindra);
+  const auto [theirTime, theirs] = plain.timing();
   const double allowed =
       tolerance * static_cast<double>(theirs) * (1 + 100 / std::sqrt(static_cast<double>(rows)));
   if (static_cast<double>(std::abs(ours - theirs)) > allowed)

@@ -11,6 +11,24 @@ namespace bench {
 
 enum class Distribution { uniform, skewed, sorted };
 
+struct Timing {
+  double seconds;
+  std::int64_t checksum;
+};
+
+/// Plain code that returns a checksum. It is timed once, however many operators it stands beside.
+class Plain {
+ public:
+  template <std::invocable Run>
+  Plain(Run run) : run_(std::move(run)) {}
+
+  [[nodiscard]] Timing timing() const;
+
+ private:
+  std::function<std::int64_t()> run_;
+  mutable std::optional<Timing> timing_;
+};
+
 /// Times operators beside plain code on one input, and prints a row for each.
 class Suite {
  public:
@@ -21,11 +39,11 @@ class Suite {
   [[nodiscard]] bool wants(std::string_view name) const;
 
   /// Both return a checksum, and these must agree.
-  void compare(std::string_view name, Run onTindra, Run plain) const;
+  void compare(std::string_view name, Run onTindra, const Plain& plain) const;
 
   /// The same, for a random or estimated result: they must agree within a tenth, and a little more on small
   /// inputs.
-  void compareRoughly(std::string_view name, Run onTindra, Run plain) const {
+  void compareRoughly(std::string_view name, Run onTindra, const Plain& plain) const {
     time(name, onTindra, plain, 0.1);
   }
 
@@ -45,7 +63,7 @@ class Suite {
   ~Suite();
 
  private:
-  void time(std::string_view name, Run onTindra, Run plain, double tolerance) const;
+  void time(std::string_view name, Run onTindra, const Plain& plain, double tolerance) const;
 
   std::string element_;
   std::vector<std::string> wanted_;

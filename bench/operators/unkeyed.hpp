@@ -25,12 +25,12 @@ void compareTransformations(const Suite& suite, const Input<K>& in) {
   using Long = std::int64_t;
   using Pair = typename Input<K>::Pair;
   const auto& rdd = in.rdd;
-  const auto copied = [&] { return total(std::vector<Pair>{in.pairs}); };
-  const auto doubled = [&] {
+  const Plain copied = [&] { return total(std::vector<Pair>{in.pairs}); };
+  const Plain doubled = [&] {
     return totalOfBuilt<Pair>(
         in, [](const Pair& pair, auto& out) { out.emplace_back(pair.first, 2 * pair.second); });
   };
-  const auto twice = [&] {
+  const Plain twice = [&] {
     return totalOfBuilt<Pair>(in, [](const Pair& pair, auto& out) { out.insert(out.end(), 2, pair); });
   };
   const auto isChosen = [](const Pair& pair) { return weigh(pair) % 2 == 0; };
@@ -83,11 +83,11 @@ void compareTransformations(const Suite& suite, const Input<K>& in) {
   suite.compare("coalesce", [&] { return total(rdd.coalesce(1)); }, copied);
   suite.compare("repartition", [&] { return total(rdd.repartition(8)); }, copied);
 
-  const auto numbered = [&] {
+  const Plain numbered = [&] {
     return totalOfBuilt<std::pair<Pair, Long>>(
         in, [](const Pair& pair, auto& out) { out.emplace_back(pair, std::ssize(out)); });
   };
-  const auto zipped = [&] {
+  const Plain zipped = [&] {
     return totalOfBuilt<std::pair<Pair, Pair>>(
         in, [](const Pair& pair, auto& out) { out.emplace_back(pair, pair); });
   };
@@ -132,7 +132,7 @@ void compareSamples(const Suite& suite, const Input<K>& in) {
       out.insert(out.end(), static_cast<std::size_t>(times(random)), pair);
     });
   };
-  const auto half = [&] { return drawn(std::bernoulli_distribution{0.5}); };
+  const Plain half = [&] { return drawn(std::bernoulli_distribution{0.5}); };
   suite.compareRoughly("sample", [&] { return total(rdd.sample(false, 0.5, 1)); }, half);
   suite.compareRoughly(
       "sample(replacing)", [&] { return total(rdd.sample(true, 0.5, 1)); },
@@ -184,8 +184,8 @@ void compareActions(const Suite& suite, const Input<K>& in) {
   using Long = std::int64_t;
   using Pair = typename Input<K>::Pair;
   const auto& rdd = in.rdd;
-  const auto scanned = [&] { return total(in.pairs); };
-  const auto copied = [&] { return total(std::vector<Pair>{in.pairs}); };
+  const Plain scanned = [&] { return total(in.pairs); };
+  const Plain copied = [&] { return total(std::vector<Pair>{in.pairs}); };
   suite.compare("aggregate", [&] { return total(rdd); }, scanned);
   suite.compare(
       "reduce", [&] { return rdd.map([](const Pair& pair) { return weigh(pair); }).reduce(std::plus{}); },

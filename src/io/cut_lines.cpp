@@ -97,7 +97,7 @@ HWY_INLINE const char* writeManyLines(const char* block, std::uint64_t ends, std
   std::size_t written = 8;
   for (; written < count; written += 4) writeLines<4>(block, ends, pairs, line, out + written);
   // The first junk view starts where the next line does.
-  out[written] = {line, 0};
+  out[written] = {line, line};
   return out[count].data();
 }
 

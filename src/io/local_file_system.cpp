@@ -109,6 +109,7 @@ class LocalFileSystem final : public FileSystem {
     std::vector<std::string> names;
     while (true) {
       errno = 0;
+      // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has this stream
       const dirent* const entry = ::readdir(stream.get());
       if (entry == nullptr) break;
       const std::string_view name = entry->d_name;

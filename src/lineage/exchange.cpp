@@ -31,7 +31,7 @@ class Shuffle final : public StageOutput {
   [[nodiscard]] std::vector<std::size_t> missingPartitions() const override {
     return transport_->missing(id_);
   }
-  void discard() noexcept override { transport_->discard(id_); }
+  void discard() override { transport_->discard(id_); }
 
   void compute(std::size_t partition, Task& task) override {
     RecordStorePtr output = runScatter(scatter_, layout_, {partition, task, inputs()});

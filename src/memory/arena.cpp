@@ -1,7 +1,5 @@
 #include "tindra/memory/arena.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <new>
 
@@ -11,9 +9,6 @@ namespace tindra::detail {
 namespace {
 
 constexpr std::size_t kFirstBlockSize = 1024;
-
-/// A piece larger than this part of the budget would crowd out everything else.
-constexpr std::size_t kLargestPartOfBudget = 8;
 
 }  // namespace
 
@@ -45,10 +40,8 @@ void Arena::clear() noexcept {
 }
 
 void Arena::relieve() const noexcept {
-  if (!hasMappings_) return;
-  for (const Block& block : blocks_) {
-    if (block.source == Source::file) ::madvise(block.data, block.size, MADV_DONTNEED);
-  }
+  // All of the context's, since these bytes may be on their way into another.
+  if (hasMappings_) heapShare_.budget().disk()->relieve();
 }
 
 std::byte* Arena::allocateInNewBlock(std::size_t size) {
@@ -73,8 +66,9 @@ void Arena::addBlock(std::size_t least) {
 Arena::Block Arena::newBlock(std::size_t size) {
   MemoryBudget& budget = heapShare_.budget();
   if (size == kPageSize) return {budget.acquirePage(heapShare_.use()), size, Source::pool};
-  if (size > kPageSize &&
-      (size > budget.limits().total / kLargestPartOfBudget || !budget.makeRoom(size, MemoryUse::working))) {
+  // The cache has its own way to the disk.
+  const bool mayMap = size > kPageSize && heapShare_.use() != MemoryUse::storage;
+  if (mayMap && (size > budget.limits().largestPiece || !budget.makeRoom(size, MemoryUse::working))) {
     return {budget.disk()->map(size), size, Source::file};
   }
   heapShare_.add(size);
@@ -84,7 +78,7 @@ Arena::Block Arena::newBlock(std::size_t size) {
 void Arena::freeBlock(Block block) noexcept {
   switch (block.source) {
     case Source::file:
-      ::munmap(block.data, block.size);
+      heapShare_.budget().disk()->unmap(block.data);
       return;
     case Source::pool:
       heapShare_.budget().releasePage(block.data, heapShare_.use());

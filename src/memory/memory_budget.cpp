@@ -23,7 +23,7 @@ bool MemoryBudget::fits(std::size_t bytes, MemoryUse use, Bound bound) const {
          used_[indexOf(use)] + bytes <= (use == MemoryUse::storage ? limits_.storage : limits_.shuffle);
 }
 
-bool MemoryBudget::reclaimFor(MemoryUse use) {
+bool MemoryBudget::reclaimFor(MemoryUse use) const {
   const auto evictBlock = [&] { return reclaimers_.evictBlock && reclaimers_.evictBlock(use); };
   const auto spillShuffle = [&] { return reclaimers_.spillShuffle && reclaimers_.spillShuffle(); };
   // At its own cap, a side gains nothing from what the other frees.

@@ -27,6 +27,8 @@ struct MemoryLimits {
   std::size_t leastRun = total / 32;
   /// A task spills its shuffle pages when it holds this much.
   std::size_t mostRun = total;
+  /// A larger run of bytes, such as the values of a very frequent key, would crowd out other tasks.
+  std::size_t largestPiece = total / 8;
 };
 
 /// The one account of all the memory that a context holds: cached blocks, shuffle pages, hash tables.
@@ -74,7 +76,7 @@ class MemoryBudget {
   std::unique_lock<std::mutex> lockWithRoom(std::size_t bytes, MemoryUse use, Bound bound);
   std::unique_lock<std::mutex> lockWithRoomOrThrow(std::size_t bytes, MemoryUse use);
   [[nodiscard]] bool fits(std::size_t bytes, MemoryUse use, Bound bound) const;
-  bool reclaimFor(MemoryUse use);
+  [[nodiscard]] bool reclaimFor(MemoryUse use) const;
   [[nodiscard]] std::size_t totalUsed() const { return used_[0] + used_[1] + used_[2]; }
 
   const MemoryLimits limits_;

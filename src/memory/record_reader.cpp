@@ -57,11 +57,11 @@ std::span<const RecordReader::Entry> RecordReader::entries(std::size_t first, st
   return std::span{entries_}.subspan(bucketStarts_[first], bucketStarts_[end] - bucketStarts_[first]);
 }
 
-Bucket RecordReader::load(std::size_t first, std::size_t end) {
-  return load(entries(first, end));
+Bucket RecordReader::load(std::size_t first, std::size_t end, void (*checkProgress)()) {
+  return load(entries(first, end), checkProgress);
 }
 
-Bucket RecordReader::load(std::span<const Entry> chosen) {
+Bucket RecordReader::load(std::span<const Entry> chosen, void (*checkProgress)()) {
   if (loaded_.use_count() == 1) {
     buffer_->clear();
   } else {
@@ -82,11 +82,12 @@ Bucket RecordReader::load(std::span<const Entry> chosen) {
     if (begin == nullptr) {
       file->read(segment->extent, {target, segment->size}, compressed_);
       buffer_->relieve();
+      if (checkProgress != nullptr) checkProgress();
       begin = std::exchange(target, target + segment->size);
     }
     segments_.push_back({begin, begin + segment->size, segment->kind});
   }
-  return {segments_, &loaded_, total};
+  return {segments_, &loaded_, total, false, checkProgress};
 }
 
 Bucket RecordReader::sample(std::size_t bucket, std::size_t headBytes) {
@@ -105,8 +106,9 @@ Bucket RecordReader::nextPiece(std::size_t bucket, std::size_t& position) {
   std::size_t count = 0;
   for (std::size_t size = 0; count < rest.size() && size < kPieceSize; ++count)
     size += rest[count].segment->size;
+  const Bucket piece = load(rest.first(count));
   position += count;
-  return load(rest.first(count));
+  return piece;
 }
 
 bool RecordReader::stream(std::size_t bucket, FunctionRef<bool(const Bucket&)> use) {

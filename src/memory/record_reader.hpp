@@ -28,8 +28,8 @@ class RecordReader {
 
   // What these return is valid until the next call of any of them. They throw LostData for damaged spills.
 
-  /// All of buckets [first, end).
-  Bucket load(std::size_t first, std::size_t end);
+  /// All of buckets [first, end). See `Bucket::checkProgress`, which is also called while loading.
+  Bucket load(std::size_t first, std::size_t end, void (*checkProgress)() = nullptr);
 
   /// The first `headBytes` or more of a bucket, then some segments from all over the rest.
   Bucket sample(std::size_t bucket, std::size_t headBytes);
@@ -48,7 +48,7 @@ class RecordReader {
   class Loaded;
 
   [[nodiscard]] std::span<const Entry> entries(std::size_t first, std::size_t end) const;
-  Bucket load(std::span<const Entry> chosen);
+  Bucket load(std::span<const Entry> chosen, void (*checkProgress)() = nullptr);
 
   std::shared_ptr<MemoryBudget> memory_;
   std::shared_ptr<const RecordStores> stores_;

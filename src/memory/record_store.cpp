@@ -14,8 +14,13 @@ namespace {
 /// Neighbouring segments are joined up to this size on disk, so that reads are few and compress well.
 constexpr std::size_t kJoinedSize = std::size_t{64} << 10U;
 
-void addToChecksum(std::uint32_t& checksum, const StoredSegment& segment) {
-  checksum = crc32_gzip_refl(checksum, reinterpret_cast<const unsigned char*>(segment.data), segment.size);
+void addToChecksum(std::uint32_t& checksum, const StoredSegment& segment, const Backing& backing) {
+  constexpr std::size_t kPieceSize = std::size_t{4} << 20U;
+  for (std::size_t done = 0; done < segment.size; done += kPieceSize) {
+    checksum = crc32_gzip_refl(checksum, reinterpret_cast<const unsigned char*>(segment.data) + done,
+                               std::min(kPieceSize, segment.size - done));
+    backing.relieve();
+  }
 }
 
 void sortByBucket(std::vector<StoredSegment>& segments) {
@@ -59,7 +64,7 @@ void RecordStore::spill(MemoryUse nextUse) {
         run.data = joined.data();
         run.size = joined.size();
       }
-      addToChecksum(spilledChecksums_[run.bucket], run);
+      addToChecksum(spilledChecksums_[run.bucket], run, *pages_);
       run.extent = out.append({std::exchange(run.data, nullptr), run.size});
     }
     segments_.push_back(run);
@@ -71,13 +76,25 @@ void RecordStore::spill(MemoryUse nextUse) {
 
 void RecordStore::seal() {
   sortByBucket(segments_);
+  // With nothing left to spill, one number stands for all the checksums.
+  if (pages_->bytes() == 0) fingerprint_ = fingerprint();
+  if (fingerprint_) spilledChecksums_.clear();
   firstResident_ = 0;
+  constexpr std::size_t kBytesPerChecksum = 64;
+  indexShare_ = std::make_shared<Reservation>(memory_);
+  indexShare_->add(segments_.size() * sizeof(StoredSegment) + spilledChecksums_.size() * kBytesPerChecksum);
 }
 
 RecordStorePtr RecordStore::spilled() const {
   auto copy = std::make_shared<RecordStore>(*this);
-  copy->spill(MemoryUse::shuffle);
-  copy->seal();
+  const std::uint64_t sizeBefore = diskBytes();
+  try {
+    copy->spill(MemoryUse::shuffle);
+    copy->seal();
+  } catch (...) {
+    if (file_) file_->truncate(sizeBefore);
+    throw;
+  }
   return copy;
 }
 
@@ -88,9 +105,10 @@ std::span<const StoredSegment> RecordStore::segments(std::size_t first, std::siz
 }
 
 std::uint64_t RecordStore::fingerprint() const {
+  if (fingerprint_) return *fingerprint_;
   Checksums checksums = spilledChecksums_;
   for (const StoredSegment& segment : segments_) {
-    if (segment.data != nullptr) addToChecksum(checksums[segment.bucket], segment);
+    if (segment.data != nullptr) addToChecksum(checksums[segment.bucket], segment, *pages_);
   }
   return hashOf(checksums, bytes_);
 }

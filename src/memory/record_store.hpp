@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -58,7 +59,9 @@ class RecordStore final {
   std::shared_ptr<Arena> pages_;
   std::shared_ptr<SpillFile> file_;
   std::vector<StoredSegment> segments_;
+  std::shared_ptr<Reservation> indexShare_;
   Checksums spilledChecksums_;
+  std::optional<std::uint64_t> fingerprint_;
   std::size_t firstResident_ = 0;  // no segment before this one is in memory
   std::size_t bytes_ = 0;
 };

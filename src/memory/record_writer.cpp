@@ -47,13 +47,15 @@ RecordStorePtr RecordWriter::finish() {
   const bool mayOverflow =
       residence_ == Residence::shuffle || (residence_ == Residence::scratch && store_->file() != nullptr);
   const bool overflows = mayOverflow && !memory_->makeRoom(0, MemoryUse::shuffle);
-  if (overflows || residence_ == Residence::disk) store_->spill(MemoryUse::shuffle);
+  if (overflows || residence_ == Residence::disk || store_->pages().hasMappings())
+    store_->spill(MemoryUse::shuffle);
   store_->seal();
   return std::move(store_);
 }
 
 bool RecordWriter::mustSpillBefore(std::size_t recordSize) const {
   const Arena& pages = store_->pages();
+  if (pages.hasMappings()) return true;
   if (recordSize <= pages.room() || pages.bytes() == 0) return false;
   if (residence_ == Residence::disk) return pages.bytes() >= kDiskRun;
   if (residence_ != Residence::shuffle && residence_ != Residence::scratch) return false;

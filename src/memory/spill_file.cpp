@@ -35,6 +35,7 @@ SpillFile::Extent SpillFile::Appender::append(std::span<const std::byte> bytes) 
   while (!bytes.empty()) {
     const auto frame = bytes.first(std::min(bytes.size(), kFrameSize));
     bytes = bytes.subspan(frame.size());
+    file_->relieveAt(bytes.size());
     if (buffered_ >= kFrameSize) flush();
     const int room = LZ4_compressBound(static_cast<int>(frame.size()));
     buffer_.resize(
@@ -75,6 +76,18 @@ void SpillFile::write(std::span<const char> bytes) {
   }
 }
 
+void SpillFile::relieveAt(std::size_t bytesLeft) const {
+  constexpr std::size_t kFramesPerRelief = 16;
+  if (bytesLeft / kFrameSize % kFramesPerRelief == kFramesPerRelief - 1) space_->relieve();
+}
+
+void SpillFile::truncate(std::uint64_t size) noexcept {
+  const std::lock_guard lock{mutex_};
+  size_ = size;
+  for (; slots_.size() * SpillSpace::kSlotSize >= size + SpillSpace::kSlotSize; slots_.pop_back())
+    space_->give(slots_.back());
+}
+
 SpillSpace::Slot SpillFile::slotAt(std::uint64_t offset) const {
   const std::lock_guard lock{mutex_};
   return slots_[offset / SpillSpace::kSlotSize];
@@ -106,6 +119,7 @@ bool SpillFile::readFrames(Extent extent, std::span<std::byte> target, std::vect
                             size) != size)
       return false;
     target = target.subspan(static_cast<std::size_t>(size));
+    relieveAt(target.size());
     extent.offset += sizeof header + header.blockSize;
     extent.storedSize -= sizeof header + header.blockSize;
   }

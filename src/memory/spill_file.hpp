@@ -41,12 +41,17 @@ class SpillFile {
   /// @throws LostData if the run is unreadable or damaged.
   void read(Extent extent, std::span<std::byte> target, std::vector<char>& buffer) const;
 
+  /// Takes back what was appended beyond `size`.
+  void truncate(std::uint64_t size) noexcept;
+
   /// Whether a read has failed.
   [[nodiscard]] bool isDamaged() const noexcept { return damaged_; }
   [[nodiscard]] std::uint64_t size() const noexcept { return size_; }
 
  private:
   void write(std::span<const char> bytes);
+  /// A very long run may lie in a mapping, which must not become resident as a whole.
+  void relieveAt(std::size_t bytesLeft) const;
   bool readStored(std::uint64_t offset, std::span<char> buffer) const;
   bool readFrames(Extent extent, std::span<std::byte> target, std::vector<char>& buffer) const;
   [[nodiscard]] SpillSpace::Slot slotAt(std::uint64_t offset) const;

@@ -83,7 +83,7 @@ void SpillSpace::give(Slot slot) noexcept {
   --slotsTaken_;
 }
 
-void SpillSpace::write(Slot slot, std::size_t offset, std::span<const char> bytes) {
+void SpillSpace::write(Slot slot, std::size_t offset, std::span<const char> bytes) const {
   spilling([&] {
     if (faults_.beforeWrite) faults_.beforeWrite();
     slot.file->writeAt(slot.offset + offset, bytes);
@@ -115,8 +115,24 @@ std::byte* SpillSpace::map(std::size_t size) {
     if (code != 0) throwIoError("write", file.name(), code);
     void* mapping = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor(), 0);
     if (mapping == MAP_FAILED) throwIoError("map a file in", file.name(), errno);
-    return static_cast<std::byte*>(mapping);
+    const std::lock_guard lock{mutex_};
+    hasMappings_ = true;
+    return mappings_.emplace(static_cast<std::byte*>(mapping), size).first->first;
   });
+}
+
+void SpillSpace::unmap(std::byte* mapping) noexcept {
+  std::unique_lock lock{mutex_};
+  const std::size_t size = mappings_.extract(mapping).mapped();
+  hasMappings_ = !mappings_.empty();
+  lock.unlock();
+  ::munmap(mapping, size);
+}
+
+void SpillSpace::relieve() const noexcept {
+  if (!hasMappings_.load(std::memory_order_relaxed)) return;
+  const std::lock_guard lock{mutex_};
+  for (const auto& [mapping, size] : mappings_) ::madvise(mapping, size, MADV_DONTNEED);
 }
 
 std::size_t SpillSpace::used() const {

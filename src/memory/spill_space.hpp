@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -44,13 +45,17 @@ class SpillSpace {
   Slot take();
   void give(Slot slot) noexcept;
 
-  void write(Slot slot, std::size_t offset, std::span<const char> bytes);
+  void write(Slot slot, std::size_t offset, std::span<const char> bytes) const;
 
   /// Returns false if the bytes cannot be read.
   bool read(Slot slot, std::size_t offset, std::span<char> buffer) const;
 
-  /// `size` bytes of writable memory that lie in a file of their own. `munmap` frees them.
+  /// `size` bytes of writable memory that lie in a file of their own.
   std::byte* map(std::size_t size);
+  void unmap(std::byte* mapping) noexcept;
+
+  /// Takes all mappings out of resident memory. They stay readable. Free if there are none.
+  void relieve() const noexcept;
 
   /// How much the calling thread has ever written, to any space. A task is charged the difference.
   [[nodiscard]] static std::uint64_t writtenByThisThread() noexcept;
@@ -72,6 +77,8 @@ class SpillSpace {
   pid_t process_;
   mutable std::mutex mutex_;  // guards the members below
   std::vector<std::unique_ptr<File>> files_;
+  std::map<std::byte*, std::size_t> mappings_;  // their sizes
+  std::atomic<bool> hasMappings_ = false;
   std::size_t nextFile_ = 0;
   std::size_t slotsTaken_ = 0;
 };

@@ -7,8 +7,8 @@ namespace tindra::detail {
 
 void BroadcastValue::destroy() {
   if (address_.exchange(nullptr) == nullptr) return;
-  std::shared_ptr<const void> value = std::move(value_);
-  if (const auto engine = engine_.lock()) engine->scheduler.releaseWhenIdle(std::move(value));
+  const std::shared_ptr<const void> value = std::move(value_);
+  if (const auto engine = engine_.lock()) engine->scheduler.holdForRunningJobs(value);
 }
 
 void BroadcastValue::throwDestroyed() const {

@@ -1,5 +1,8 @@
 #include "rdd/checkpoints.hpp"
 
+#include <set>
+
+#include "base/scope_exit.hpp"
 #include "lineage/stage_plan.hpp"
 
 namespace tindra::detail {
@@ -16,7 +19,7 @@ std::string Checkpoints::directory() const {
 
 void Checkpoints::request(const NodePtr& node, Write write) {
   const std::lock_guard lock{mutex_};
-  requests_[node->id()] = {node, std::move(write)};
+  if (Request& request = requests_[node->id()]; !request.writer) request = {node, std::move(write)};
 }
 
 void Checkpoints::writeFor(const Handle& target, const CallSite& site) {
@@ -24,32 +27,43 @@ void Checkpoints::writeFor(const Handle& target, const CallSite& site) {
   std::erase_if(requests_, [](const auto& entry) { return entry.second.node.expired(); });
   if (requests_.empty()) return;
   lock.unlock();
-  std::vector<PlannedStage> plan = planStages(target.node());
-
   // An ancestor has a lower id than its descendants.
-  std::map<std::size_t, Request> due;
-  lock.lock();
-  for (const PlannedStage& stage : plan) {
-    for (const NodePtr& node : stage.nodes) due.insert(requests_.extract(node->id()));
+  std::set<std::size_t> lineage;
+  for (const PlannedStage& stage : planStages(target.node())) {
+    for (const NodePtr& node : stage.nodes) lineage.insert(node->id());
   }
-  lock.unlock();
-  plan.clear();
 
-  try {
-    for (; !due.empty(); due.erase(due.begin())) {
-      const Request& next = due.begin()->second;
-      if (NodePtr node = next.node.lock()) next.write(target.withNode(std::move(node)), site);
-    }
-  } catch (...) {
-    lock.lock();
-    requests_.merge(due);
-    throw;
+  lock.lock();
+  const std::thread::id self = std::this_thread::get_id();
+  for (const std::size_t id : lineage) {
+    auto request = requests_.end();
+    settled_.wait(lock, [&] {
+      request = requests_.find(id);
+      return request == requests_.end() || !request->second.writer || request->second.writer == self;
+    });
+    // The job that writes a checkpoint comes through here too.
+    if (request == requests_.end() || request->second.writer) continue;
+    request->second.writer = self;
+    const Request due = request->second;
+    bool isWritten = false;
+    lock.unlock();
+    const ScopeExit settle{[&] {
+      lock.lock();
+      if (isWritten)
+        requests_.erase(id);
+      else if (const auto failed = requests_.find(id); failed != requests_.end())
+        failed->second.writer.reset();
+      settled_.notify_all();
+    }};
+    if (NodePtr node = due.node.lock()) due.write(target.withNode(std::move(node)), site);
+    isWritten = true;
   }
 }
 
 void Checkpoints::clear() {
   const std::lock_guard lock{mutex_};
   requests_.clear();
+  settled_.notify_all();
 }
 
 }  // namespace tindra::detail

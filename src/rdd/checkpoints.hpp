@@ -1,10 +1,12 @@
 #pragma once
 
+#include <condition_variable>
 #include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <string>
+#include <thread>
 
 #include "tindra/rdd/handle.hpp"
 
@@ -25,7 +27,7 @@ class Checkpoints {
   void request(const NodePtr& node, Write write);
 
   /// Writes those in the lineage of `target`, ancestors first, so that the action then reads them and nothing
-  /// is computed twice. One that fails stays requested.
+  /// is computed twice. It waits for those that another thread is writing. One that fails stays requested.
   void writeFor(const Handle& target, const CallSite& site);
 
   void clear();
@@ -34,9 +36,11 @@ class Checkpoints {
   struct Request {
     std::weak_ptr<Node> node;
     Write write;
+    std::optional<std::thread::id> writer = {};
   };
 
   mutable std::mutex mutex_;  // guards the members below
+  std::condition_variable settled_;
   std::string directory_;
   std::map<std::size_t, Request> requests_;  // by node id
 };

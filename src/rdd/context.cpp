@@ -20,8 +20,12 @@ constexpr std::string_view kJobDescriptionKey = "spark.job.description";
 
 Context::Context(Conf conf) : engine_(std::make_shared<detail::Engine>(std::move(conf))) {}
 
+// The source keeps the engine, so that it stays safe to use.
+// NOLINTBEGIN(performance-move-constructor-init)
 Context::Context(Context&& other) noexcept
     : engine_(other.engine_), isOwner_(std::exchange(other.isOwner_, false)) {}
+
+// NOLINTEND(performance-move-constructor-init)
 
 Context& Context::operator=(Context&& other) noexcept {
   Context taken{std::move(other)};
@@ -35,8 +39,10 @@ Context::~Context() {
   if (engine_->isForked()) {
     // The engine's threads are in the parent, so it can be neither stopped nor destroyed. It is kept for
     // good.
-    static auto* const kAbandoned = new std::vector<std::shared_ptr<detail::Engine>>;
-    kAbandoned->push_back(engine_);
+    union Abandoned {
+      std::shared_ptr<detail::Engine> engine;
+      ~Abandoned() {}  // NOLINT(modernize-use-equals-default): that would be deleted
+    } const abandoned{engine_};
     return;
   }
   try {

@@ -74,27 +74,61 @@ std::size_t count(const Handle& input, const CallSite& site) {
   return total;
 }
 
-bool PartitionFeed::nextSegment() {
-  while (segments_.empty()) {
-    if (spool_) {
-      const Bucket piece = spool_->nextPiece();
+void PartitionFeed::computePartition() {
+  RecordStorePtr records;
+  input_.runJob(
+      site_, {partition_},
+      [&](std::size_t, const Computation& computation) {
+        records = storePartition(computation, 0, computation.partition, write_);
+      },
+      records_ ? Pass::preliminary : Pass::main);
+  if (records_ && records_->fingerprint() != records->fingerprint()) {
+    throw IllegalState(site_.describe(
+        "a partition was damaged on disk while it was read, and computing it again gave other elements"));
+  }
+  records_ = std::move(records);
+  spool_.emplace(input_.engine()->memory, records_);
+  toSkip_ = delivered_;
+}
+
+void PartitionFeed::readPiece() {
+  constexpr std::size_t kMostLosses = 4;
+  for (std::size_t losses = 0;; ++losses) {
+    if (!spool_) computePartition();
+    try {
+      Bucket piece = spool_->nextPiece();
+      for (; piece.bytes > 0 && piece.bytes <= toSkip_; piece = spool_->nextPiece()) toSkip_ -= piece.bytes;
       segments_ = piece.segments;
       reader.owner = piece.owner;
-      if (segments_.empty()) spool_.reset();
+      return;
+    } catch (const LostData&) {
+      spool_.reset();
+      if (losses == kMostLosses) throw;
+    }
+  }
+}
+
+bool PartitionFeed::nextSegment() {
+  while (partition_ < input_.numPartitions()) {
+    if (segments_.empty()) readPiece();
+    if (segments_.empty()) {
+      spool_.reset();
+      records_.reset();
+      delivered_ = 0;
+      ++partition_;
       continue;
     }
-    if (nextPartition_ == input_.numPartitions()) return false;
-    RecordStorePtr records;
-    input_.runJob(site_, {nextPartition_}, [&](std::size_t, const Computation& computation) {
-      records = storePartition(computation, 0, computation.partition, write_);
-    });
-    spool_.emplace(input_.engine()->memory, std::move(records));
-    ++nextPartition_;
+    const Segment segment = std::exchange(segments_, segments_.subspan(1)).front();
+    const auto size = static_cast<std::size_t>(segment.end - segment.begin);
+    const std::size_t skipped = std::min(size, toSkip_);
+    toSkip_ -= skipped;
+    if (skipped == size) continue;
+    delivered_ += size - skipped;
+    reader.next = segment.begin + skipped;
+    segmentEnd_ = segment.end;
+    return true;
   }
-  reader.next = segments_.front().begin;
-  segmentEnd_ = segments_.front().end;
-  segments_ = segments_.subspan(1);
-  return true;
+  return false;
 }
 
 }  // namespace tindra::detail

@@ -97,6 +97,7 @@ void Handle::runJob(const CallSite& site, std::vector<std::size_t> partitions, J
     if (partition >= numPartitions())
       site.reject(fmt::format("there is no partition {} among {}", partition, numPartitions()));
   }
+  engine_->scheduler.checkMayRun(site);
   engine_->checkpoints.writeFor(*this, site);
 
   const Dependency target{DependencyKind::oneToOne, node_};

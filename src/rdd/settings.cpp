@@ -84,6 +84,7 @@ MemoryLimits memoryLimits(const Conf& conf, std::size_t budget, std::size_t thre
   limits.shuffle = std::min(limits.data, shareOf(limits.total, conf, "spark.shuffle.memoryFraction", 1));
   limits.leastRun = budget / (16 * std::max<std::size_t>(2, threads));
   limits.mostRun = conf.getSizeAsBytes("tindra.shuffle.maxRunSize", limits.total);
+  limits.largestPiece = std::max(kWorkingMemoryPerThread, (limits.total - limits.data) / threads) / 3;
   return limits;
 }
 

@@ -18,6 +18,7 @@ void requestCheckpoint(const Handle& rdd, Checkpoints::Write write) {
 /// The directory is listed by name, which puts part 100000 before part 20000.
 std::vector<std::string> partFiles(const std::string& directory, std::size_t count) {
   std::vector<std::string> files;
+  files.reserve(count);
   for (std::size_t partition = 0; partition < count; ++partition)
     files.push_back(joinPath(directory, fmt::format("part-{:05}", partition)));
   return files;

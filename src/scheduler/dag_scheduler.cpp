@@ -9,12 +9,16 @@ DagScheduler::DagScheduler(std::size_t threads, std::size_t mostAttempts, TaskRe
                            EventBus& events)
     : services_{std::move(resources), &events, mostAttempts}, pool_(threads) {}
 
-void DagScheduler::run(const Job& job) {
+void DagScheduler::checkMayRun(const CallSite& site) const {
   if (Task::current() != nullptr || services_.events->isDelivering()) {
-    throw IllegalState(job.site.describe(
+    throw IllegalState(site.describe(
         "an action cannot run inside a task or a listener, where it could wait for its own thread. Run it "
         "beforehand and capture its result, or use a join."));
   }
+}
+
+void DagScheduler::run(const Job& job) {
+  checkMayRun(job.site);
   JobRun{*this, job}.run();
 }
 
@@ -26,9 +30,9 @@ void DagScheduler::cancel(FunctionRef<bool(const JobInfo&)> select, const std::s
   wakeup_.notifyAll();
 }
 
-void DagScheduler::releaseWhenIdle(std::shared_ptr<const void> object) {
+void DagScheduler::holdForRunningJobs(const std::shared_ptr<const void>& object) {
   const std::lock_guard lock{mutex_};
-  if (!activeJobs_.empty()) releasedWhenIdle_.push_back(std::move(object));
+  for (JobRun* job : activeJobs_) job->hold(object);
 }
 
 void DagScheduler::stop() {

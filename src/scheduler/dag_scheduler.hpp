@@ -35,6 +35,9 @@ class DagScheduler {
  public:
   DagScheduler(std::size_t threads, std::size_t mostAttempts, TaskResources resources, EventBus& events);
 
+  /// @throws IllegalState inside a task or a listener.
+  void checkMayRun(const CallSite& site) const;
+
   /// Returns when all the job's tasks have ended, however they did.
   /// @throws JobFailed, JobCancelled, or IllegalState inside a task or after `stop`.
   void run(const Job& job);
@@ -42,8 +45,8 @@ class DagScheduler {
   /// Cancels the running jobs that `select` picks, without waiting. `reason` ends their error messages.
   void cancel(FunctionRef<bool(const JobInfo&)> select, const std::string& reason);
 
-  /// Holds `object`, which running tasks may be using, until no job runs.
-  void releaseWhenIdle(std::shared_ptr<const void> object);
+  /// Holds `object`, which running tasks may be using, until their jobs have ended.
+  void holdForRunningJobs(const std::shared_ptr<const void>& object);
 
   /// Cancels all jobs, waits for them, and ends the threads.
   /// @throws IllegalState inside a task or listener, where it would wait for itself.
@@ -62,7 +65,6 @@ class DagScheduler {
   Wakeup wakeup_;
   std::atomic<bool> stopped_ = false;
   std::set<JobRun*> activeJobs_;
-  std::vector<std::shared_ptr<const void>> releasedWhenIdle_;
   std::size_t nextJobId_ = 0;
   std::size_t nextStageId_ = 0;
   /// The outputs that some job is computing. Another job that needs one waits for that.

@@ -43,6 +43,8 @@ JobRun::JobRun(DagScheduler& scheduler, const Job& job)
       plan_(planStages(job.target)),
       stages_(plan_.size()),
       pendingResults_(job.partitions.size()) {
+  // Two for each stage, so that reporting never allocates.
+  reports_.reserve(2 * stages_.size());
   std::iota(pendingResults_.begin(), pendingResults_.end(), 0);
   const std::lock_guard lock{scheduler.mutex_};
   if (scheduler.stopped_) throw IllegalState(job.site.describe("the context has been stopped"));
@@ -53,11 +55,8 @@ JobRun::JobRun(DagScheduler& scheduler, const Job& job)
 }
 
 JobRun::~JobRun() {
-  std::vector<std::shared_ptr<const void>> released;
   const std::lock_guard lock{scheduler_->mutex_};
   scheduler_->activeJobs_.erase(this);
-  if (!scheduler_->activeJobs_.empty()) return;
-  released.swap(scheduler_->releasedWhenIdle_);
   if (scheduler_->stopped_) scheduler_->wakeup_.notifyAll();
 }
 
@@ -122,7 +121,9 @@ bool JobRun::recover() {
 
 void JobRun::applyUpdates() {
   try {
-    for (const Stage& stage : stages_) stage.updates.apply();
+    for (const Stage& stage : stages_) {
+      for (const auto& [partition, updates] : stage.updates) updates.apply();
+    }
   } catch (...) {
     if (!error_) error_ = std::current_exception();
     finished_ = false;
@@ -150,17 +151,16 @@ void JobRun::drive() {
     if (graceEnd_ && std::chrono::steady_clock::now() >= *graceEnd_) abort(std::nullopt);
     try {
       if (!aborting_) startReadyStages();
+      const std::optional<Report> report = awaitReport();
+      if (report && report->second == StageRun::Report::tasksOver)
+        onTasksOver(report->first);
+      else if (report && !aborting_)
+        abort(report->first);
     } catch (...) {
       // Running tasks point into this object, so even this must wait for them.
       error_ = std::current_exception();
       errorIsLostData_ = false;
       abort(std::nullopt);
-    }
-    for (const auto& [stage, report] : awaitReports()) {
-      if (report == StageRun::Report::tasksOver)
-        onTasksOver(stage);
-      else if (!aborting_)
-        abort(stage);
     }
   }
 }
@@ -222,7 +222,7 @@ void JobRun::start(std::size_t stage) {
   ++running_;
 }
 
-JobRun::Reports JobRun::awaitReports() {
+std::optional<JobRun::Report> JobRun::awaitReport() {
   const auto isStartable = [this](std::size_t stage) {
     return !scheduler_->claimed_.contains(plan_[stage].output.get());
   };
@@ -230,7 +230,10 @@ JobRun::Reports JobRun::awaitReports() {
   const bool canGoOn =
       aborting_ ? running_ == 0 : finished_ || isCancelled() || std::ranges::any_of(ready_, isStartable);
   if (reports_.empty() && !canGoOn) scheduler_->wakeup_.wait(lock, graceEnd_);
-  return std::exchange(reports_, {});
+  if (reports_.empty()) return std::nullopt;
+  const Report first = reports_.front();
+  reports_.erase(reports_.begin());
+  return first;
 }
 
 void JobRun::onTasksOver(std::size_t stage) {
@@ -238,7 +241,8 @@ void JobRun::onTasksOver(std::size_t stage) {
   --running_;
   releaseClaim(stage);
 
-  stages_[stage].updates.append(run->takeUpdates());
+  for (auto& [partition, updates] : run->takeUpdates())
+    stages_[stage].updates[partition].append(std::move(updates));
   if (!plan_[stage].output) {
     const std::vector<std::size_t> tried = std::exchange(pendingResults_, {});
     for (std::size_t index = 0; index < tried.size(); ++index) {

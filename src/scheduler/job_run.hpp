@@ -25,19 +25,20 @@ class JobRun {
   /// Its id, call site and properties never change, and may be read from any thread.
   [[nodiscard]] const JobInfo& info() const { return info_; }
 
-  /// The scheduler's mutex must be held.
+  // For these, the scheduler's mutex must be held.
   void cancel(const std::string& reason);
+  void hold(std::shared_ptr<const void> object) { held_.push_back(std::move(object)); }
 
  private:
   struct Stage {
     bool needed = false;
     bool started = false;
-    Updates updates;
+    std::map<std::size_t, Updates> updates;  // by partition
     std::size_t unfinishedParents = 0;
     std::vector<std::size_t> waitingChildren;
     std::unique_ptr<StageRun> run;  // set while its tasks run
   };
-  using Reports = std::vector<std::pair<std::size_t, StageRun::Report>>;
+  using Report = std::pair<std::size_t, StageRun::Report>;
 
   void findNeededStages();
   void drive();
@@ -47,7 +48,7 @@ class JobRun {
   void applyUpdates();
   void startReadyStages();
   void start(std::size_t stage);
-  Reports awaitReports();
+  std::optional<Report> awaitReport();
   void onTasksOver(std::size_t stage);
   void markDone(std::size_t stage);
   void releaseClaim(std::size_t stage);
@@ -73,8 +74,9 @@ class JobRun {
   bool errorIsLostData_ = false;
   std::map<std::pair<std::size_t, std::size_t>, std::size_t> losses_;  // by stage and partition
   std::atomic<bool> cancelled_ = false;
-  std::string cancelReason_;  // written once, before cancelled_
-  Reports reports_;           // guarded by the scheduler's mutex
+  std::string cancelReason_;                       // written once, before cancelled_
+  std::vector<std::shared_ptr<const void>> held_;  // guarded by the scheduler's mutex
+  std::vector<Report> reports_;                    // guarded by the scheduler's mutex
 };
 
 }  // namespace tindra::detail

@@ -35,16 +35,19 @@ std::optional<TaskFailure> StageRun::failure() const {
   return failure_;
 }
 
-Updates StageRun::takeUpdates() {
+std::map<std::size_t, Updates> StageRun::takeUpdates() {
   const std::lock_guard lock{mutex_};
-  Updates all;
-  for (auto& [index, updates] : updates_) all.append(std::move(updates));
-  return all;
+  return std::move(updates_);
 }
 
 void StageRun::runTask(std::size_t index) noexcept {
   for (std::size_t attempt = 0; order_.partitions[index] < scope_.firstInterrupted; ++attempt) {
-    if (runAttempt(index, attempt)) return;
+    try {
+      if (runAttempt(index, attempt)) return;
+    } catch (...) {
+      // Even the bookkeeping may find no memory.
+      recordFailure({order_.partitions[index], attempt + 1, std::current_exception(), false});
+    }
   }
 }
 
@@ -55,7 +58,7 @@ bool StageRun::runAttempt(std::size_t index, std::size_t attempt) {
   std::exception_ptr error = task.run(order_.depth, [&] { order_.body(index, task); });
   if (Updates updates = task.takeUpdates(!error); !updates.empty()) {
     const std::lock_guard lock{mutex_};
-    updates_[index].append(std::move(updates));
+    updates_[info.partitionId].append(std::move(updates));
   }
 
   Outcome outcome;
@@ -83,11 +86,11 @@ void StageRun::onTasksOver() noexcept {
 
 void StageRun::recordFailure(TaskFailure failure) {
   interruptFrom(failure.partition);
-  {
-    const std::lock_guard lock{mutex_};
-    if (!failure_ || failure.partition < failure_->partition) failure_ = std::move(failure);
-  }
-  order_.report(Report::taskFailed);
+  std::unique_lock lock{mutex_};
+  const bool isFirst = !failure_;
+  if (isFirst || failure.partition < failure_->partition) failure_ = std::move(failure);
+  lock.unlock();
+  if (isFirst) order_.report(Report::taskFailed);
 }
 
 }  // namespace tindra::detail

@@ -42,7 +42,7 @@ class StageRun final : public TaskSet {
     std::vector<std::size_t> partitions;
     /// Computes `partitions[index]`.
     std::function<void(std::size_t index, Task& task)> body;
-    /// Called from any thread. `tasksOver` comes last.
+    /// Called from any thread. `taskFailed` comes at most once, and `tasksOver` last. Must not throw.
     std::function<void(Report)> report;
   };
 
@@ -58,8 +58,8 @@ class StageRun final : public TaskSet {
 
   // Only once the tasks are over.
   [[nodiscard]] bool succeeded(std::size_t index) const { return succeeded_[index] != 0; }
-  /// The additions to accumulators that count, in the order of the partitions.
-  [[nodiscard]] Updates takeUpdates();
+  /// The additions to accumulators that count, by partition.
+  [[nodiscard]] std::map<std::size_t, Updates> takeUpdates();
 
   /// Of the tasks that have failed, the one with the lowest partition.
   [[nodiscard]] std::optional<TaskFailure> failure() const;
@@ -79,7 +79,7 @@ class StageRun final : public TaskSet {
   std::vector<char> succeeded_;  // by index
   mutable std::mutex mutex_;     // guards the members below, and writes to scope_.firstInterrupted
   std::optional<TaskFailure> failure_;
-  std::map<std::size_t, Updates> updates_;  // by index
+  std::map<std::size_t, Updates> updates_;
 };
 
 }  // namespace tindra::detail

@@ -26,6 +26,10 @@ std::size_t limitOf(const Task& task, const Divider& divider) {
                                                      : usual / divider.memoryPerByte * kMostMemoryPerByte + 1;
 }
 
+void checkCurrentTask() {
+  Task::current()->checkInterrupted();
+}
+
 class BucketWalk {
  public:
   BucketWalk(Task& task, Divider divider, FunctionRef<bool(std::span<const Bucket>)> use)
@@ -46,7 +50,8 @@ class BucketWalk {
       }
       std::vector<Bucket> buckets;
       for (RecordReader& input : inputs)
-        buckets.emplace_back(input.load(first, end)).isIndivisible = oversized;
+        buckets.emplace_back(input.load(first, end, oversized ? checkCurrentTask : nullptr)).isIndivisible =
+            oversized;
       if (!use_(buckets)) return false;
     }
     return true;
@@ -62,6 +67,7 @@ class BucketWalk {
 
     const std::size_t count = division.isIndivisible.size();
     std::vector<RecordReader> parts;
+    parts.reserve(inputs.size());
     for (std::size_t input = 0; input < inputs.size(); ++input) {
       parts.emplace_back(task_->memory(), RecordStores{scatter(inputs[input], input, bucket, division)}, 0,
                          count, count);

@@ -22,9 +22,13 @@ ShuffleId LocalTransport::open(std::size_t mapTasks) {
   return nextId_++;
 }
 
-void LocalTransport::discard(ShuffleId shuffle) noexcept {
+void LocalTransport::discard(ShuffleId shuffle) {
   const std::lock_guard lock{mutex_};
   Outputs& outputs = shuffles_.at(shuffle);
+  for (std::size_t task = 0; const RecordStorePtr& output : outputs.byMapTask) {
+    if (output) outputs.fingerprints.emplace(task, output->fingerprint());
+    ++task;
+  }
   std::ranges::fill(outputs.byMapTask, nullptr);
   outputs.inMemory.clear();
 }
@@ -75,9 +79,12 @@ void LocalTransport::publish(ShuffleId shuffle, std::size_t mapTask, RecordStore
   RecordStorePtr& slot = outputs.byMapTask.at(mapTask);
   // An attempt may fail after it has published, and another job may be reading that output by now.
   if (!isMissing(slot)) return;
-  if (slot && slot->fingerprint() != output->fingerprint()) {
+  if (slot) outputs.fingerprints.emplace(mapTask, slot->fingerprint());
+  if (const auto earlier = outputs.fingerprints.find(mapTask);
+      earlier != outputs.fingerprints.end() && earlier->second != output->fingerprint()) {
     throw IllegalState(
-        "this partition's shuffle output was lost, and computing it again gave other records, which cannot "
+        "this partition's shuffle output was lost or cleaned, and computing it again gave other records, "
+        "which cannot "
         "be mixed with those already read. Make the functions deterministic, or checkpoint before the "
         "shuffle.");
   }

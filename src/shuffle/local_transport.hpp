@@ -12,7 +12,7 @@ namespace tindra::detail {
 class LocalTransport final : public ShuffleTransport {
  public:
   ShuffleId open(std::size_t mapTasks) override;
-  void discard(ShuffleId shuffle) noexcept override;
+  void discard(ShuffleId shuffle) override;
   void close(ShuffleId shuffle) noexcept override;
   void clear() noexcept override;
   bool spillOne() override;
@@ -24,6 +24,7 @@ class LocalTransport final : public ShuffleTransport {
   struct Outputs {
     RecordStores byMapTask;
     std::set<std::size_t> inMemory = {};
+    std::map<std::size_t, std::uint64_t> fingerprints = {};  // of those that were once here and have gone
   };
 
   mutable std::mutex mutex_;  // guards the members below

@@ -18,7 +18,7 @@ class ShuffleTransport {
   virtual ShuffleId open(std::size_t mapTasks) = 0;
 
   /// Frees a shuffle's outputs, so that all are missing again.
-  virtual void discard(ShuffleId shuffle) noexcept = 0;
+  virtual void discard(ShuffleId shuffle) = 0;
 
   /// Frees a shuffle's outputs and forgets it.
   virtual void close(ShuffleId shuffle) noexcept = 0;
@@ -30,7 +30,8 @@ class ShuffleTransport {
   virtual bool spillOne() = 0;
 
   /// Keeps `output` unless an intact one is there already.
-  /// @throws IllegalState if this replaces a damaged output with other records, which would mix two attempts.
+  /// @throws IllegalState if this replaces a damaged or discarded output with other records, which would mix
+  /// two attempts.
   virtual void publish(ShuffleId shuffle, std::size_t mapTask, RecordStorePtr output) = 0;
 
   /// The map tasks whose output is absent or damaged, in order.

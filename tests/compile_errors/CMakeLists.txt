@@ -18,3 +18,6 @@ tindra_expect_compile_error(split_of_a_temporary "pieces of a temporary string w
 tindra_expect_compile_error(opaque_key "specialise tindra::ValueTraits")
 tindra_expect_compile_error(pair_operator_on_non_pairs "needs elements that are std::pair")
 tindra_expect_compile_error(narrowing_zero "write a zero as 0L")
+tindra_expect_compile_error(narrowing_zero_in_a_pair "write a zero as 0L")
+tindra_expect_compile_error(views_into_a_parameter "takes its element by value")
+tindra_expect_compile_error(no_order "has no order that Tindra can see")

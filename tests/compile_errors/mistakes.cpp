@@ -34,5 +34,12 @@ void makeMistake([[maybe_unused]] const tindra::Rdd<std::string_view>& lines,
   numbers.reduceByKey(std::plus{}).count();
 #elif defined(NARROWING_ZERO)
   const auto sum = numbers.aggregate(0, std::plus{}, std::plus{});
+#elif defined(NARROWING_ZERO_IN_A_PAIR)
+  const auto add = [](auto sum, long number) { return std::pair{sum.first + number, sum.second + 1}; };
+  const auto sum = numbers.aggregate(std::pair{0, 0}, add, [](auto first, auto) { return first; });
+#elif defined(VIEWS_INTO_A_PARAMETER)  // L3
+  lines.context().parallelize({"a b"}).flatMap([](auto line) { return tindra::words(line); }).count();
+#elif defined(NO_ORDER)
+  const auto most = numbers.map([](long number) { return Secret{number}; }).max();
 #endif
 }

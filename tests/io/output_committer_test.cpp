@@ -75,6 +75,7 @@ TEST_F(OutputCommitterTest, EachPartitionCommitsOnce) {
   std::atomic<int> winners = 0;
   {
     std::vector<std::jthread> attempts;
+    attempts.reserve(4);
     for (int i = 0; i < 4; ++i)
       attempts.emplace_back([&] { winners += writePart(committer, 0, "once\n") ? 1 : 0; });
   }

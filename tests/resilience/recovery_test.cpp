@@ -167,7 +167,26 @@ TEST(RecoveryTest, R3TwoAttemptsOfARandomFunctionAreNeverMixed) {
   damageOneRead(sc, 5);
   EXPECT_THAT([&] { return shuffled.collect(); }, throwsWith<JobFailed>("other records", "deterministic"));
   shuffled.cleanShuffleDependencies();
-  EXPECT_EQ(shuffled.count(), 100U);
+  EXPECT_THAT([&] { return shuffled.count(); }, throwsWith<JobFailed>("other records"));
+}
+
+TEST(RecoveryTest, R3ACleanedShuffleIsNotMixedWithWhatWasCachedFromIt) {
+  const Context sc{roomyConf("local")};
+  std::atomic<std::int64_t> next = 0;
+  const Numbers stored = unrepeatable(sc, next).repartition(4).cache();
+  EXPECT_FALSE(stored.isEmpty());
+  stored.cleanShuffleDependencies();
+  EXPECT_THAT([&] { return stored.collect(); }, throwsWith<JobFailed>("other records"));
+}
+
+TEST(RecoveryTest, ToLocalIteratorComputesADamagedPartitionAgain) {
+  const Context sc{spillingConf("local")};
+  damageOneRead(sc, 12);
+  std::int64_t expected = 0;
+  for (const std::int64_t number : sc.range(0, 100'000, 1, 1).toLocalIterator())
+    ASSERT_EQ(number, expected++);
+  EXPECT_EQ(expected, 100'000);
+  EXPECT_EQ(sc.metrics().jobsRun, 2U);
 }
 
 TEST(RecoveryTest, R3ARetryDoesNotReplaceOutputThatAnotherJobMayHaveRead) {

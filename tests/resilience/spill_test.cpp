@@ -69,6 +69,20 @@ TEST(SpillTest, S1CogroupAndJoinStreamAKeyLargerThanTheBudget) {
   EXPECT_EQ(small.join(huge, 2).count(), std::size_t{kHugeCount});
 }
 
+TEST(SpillTest, S1AGroupLargerThanTheBudgetIsCachedAndShuffled) {
+  const Context sc{smallestConf()};
+  const auto groups = hugeKey(sc).groupByKey(1).persist(StorageLevel::MEMORY_AND_DISK);
+  EXPECT_THAT(groups.repartition(2).mapValues(&countInOrder).collect(),
+              testing::ElementsAre(NumberPair{0, kHugeCount}));
+  EXPECT_EQ(sc.getPersistentRDDs().at(groups.id()).memoryBytes, 0U);
+}
+
+TEST(SpillTest, AnOrderThatIsNotStrictIsAnErrorAndNoEndlessDivision) {
+  const Context sc{roomyConf().set("tindra.shuffle.maxBucketSize", "1k")};
+  EXPECT_THAT([&] { return entries(sc, 1000, 1, 8).sortByKey(std::less_equal{}, 1).count(); },
+              throwsWith<JobFailed>("before itself"));
+}
+
 TEST(SpillTest, S6ThousandsOfRunsNeedFewDescriptors) {
   expectInChild([] {
     limit(RLIMIT_NOFILE, 256);

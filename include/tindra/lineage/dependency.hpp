@@ -70,7 +70,7 @@ class StageOutput {
   [[nodiscard]] virtual std::vector<std::size_t> missingPartitions() const = 0;
 
   /// Frees what can be computed again.
-  virtual void discard() noexcept {}
+  virtual void discard() {}
 
   /// The body of one task.
   virtual void compute(std::size_t partition, Task& task) = 0;

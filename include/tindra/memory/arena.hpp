@@ -16,7 +16,7 @@ inline constexpr std::size_t kPageSize = std::size_t{256} << 10U;
 /// Memory that is handed out piece by piece and freed all at once, charged to the budget.
 ///
 /// It starts with small heap blocks and moves on to pooled pages, so that a task with ten elements holds a
-/// kilobyte and not a page. A piece that is too large for the budget lies in a mapped file; otherwise
+/// kilobyte and not a page. A piece that is too large for a task lies in a mapped file; otherwise
 /// allocating throws `OutOfMemory` past the budget. Not thread-safe.
 class Arena final : public Backing {
  public:
@@ -46,6 +46,8 @@ class Arena final : public Backing {
   void clear() noexcept;
 
   void relieve() const noexcept override;
+
+  [[nodiscard]] bool hasMappings() const noexcept { return hasMappings_; }
 
   /// How much can be allocated without taking more from the budget.
   [[nodiscard]] std::size_t room() const noexcept { return static_cast<std::size_t>(end_ - next_); }

@@ -47,6 +47,8 @@ struct Bucket {
   std::size_t bytes = 0;
   /// Set if the bucket is oversized because no finer split could part its keys.
   bool isIndivisible = false;
+  /// If set, it is called after each segment, and throws to end a long scan.
+  void (*checkProgress)() = nullptr;
 
   /// Calls `read(ByteReader&, RecordKind)`, which moves past one record and returns whether to go on.
   template <typename Read>
@@ -56,6 +58,7 @@ struct Bucket {
         if (!read(in, segment.kind)) return false;
       }
       (*owner)->relieve();
+      if (checkProgress != nullptr) checkProgress();
     }
     return true;
   }

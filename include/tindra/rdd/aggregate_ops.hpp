@@ -16,9 +16,22 @@ struct CombineOptions {
 
 namespace detail {
 
+struct IsContainerOfViews {
+  template <typename T>
+  static constexpr bool kMatches = [] {
+    if constexpr (kHasShape<T, Shape::container>)
+      return kBorrows<T>;
+    else
+      return false;
+  }();
+};
+
 template <typename T, typename Aggregation>
 auto aggregatePairs(const Handle& input, const Aggregation& aggregation, const CombineOptions& options,
                     const CallSite& site) {
+  static_assert(!holds<IsContainerOfViews, typename Aggregation::State>(),
+                "A state that is a container of views would have all its text copied for each value. Use "
+                "std::string in it.");
   using Out = std::pair<KeyOf<T>, typename Aggregation::State>;
   const PartitionerPtr partitioner = input.choosePartitioner(options.partitioning, site);
   return Rdd<Out>{

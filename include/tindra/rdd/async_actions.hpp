@@ -38,7 +38,9 @@ class AsyncActions : public Operators<AsyncActions<T>, T> {
     });
   }
 
-  /// The same RDD, such that a stop request cancels any action called on it or on an RDD made from it.
+  /// The same RDD, such that a stop request cancels any action on it, or on an RDD that its operators make.
+  /// The token of an RDD that is only an argument, as in `a.join(b)`, does not carry over, and a later token
+  /// replaces this one.
   [[nodiscard]] Rdd<T> withStopToken(std::stop_token token) const {
     return Rdd<T>{this->source().withStopToken(std::move(token))};
   }

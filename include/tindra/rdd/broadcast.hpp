@@ -53,7 +53,8 @@ class Broadcast {
   /// Frees the copies that tasks use. They share the one value, so there is nothing to free.
   void unpersist() const {}
 
-  /// Frees the value as soon as no job runs, even if functions still hold this handle.
+  /// Frees the value as soon as the jobs that are running have ended, even if functions still hold this
+  /// handle.
   void destroy() const { value_->destroy(); }
 
  private:

@@ -8,6 +8,7 @@
 #include <ranges>
 #include <utility>
 
+#include "tindra/serial/order.hpp"
 #include "tindra/serial/ownership.hpp"
 
 namespace tindra::detail {
@@ -69,8 +70,25 @@ consteval bool checkFlatMapper() {
     return false;
 }
 
+template <typename T, typename... Enclosing>
+consteval bool hasNaturalOrder() {
+  if constexpr (SelfOrdered<T> || (std::same_as<T, Enclosing> || ...))
+    return true;
+  else if constexpr (!hasKnownFields<T>())
+    return false;
+  else
+    return []<typename... Parts>(TypeList<Parts...>) {
+      return (hasNaturalOrder<Parts, T, Enclosing...>() && ...);
+    }(partsOf<T>());
+}
+
 template <typename Less, typename T>
 consteval bool checkOrder() {
+  if constexpr (std::same_as<Less, NaturalOrder>) {
+    static_assert(hasNaturalOrder<T>(),
+                  "This type has no order that Tindra can see. Give it an operator<, or pass a comparison.");
+    return hasNaturalOrder<T>();
+  }
   static_assert(std::predicate<const Less&, const T&, const T&>,
                 "The order must take two values as `const T&` and return whether the first comes first.");
   return checkCopyable<Less>() && std::predicate<const Less&, const T&, const T&>;
@@ -85,9 +103,21 @@ decltype(auto) call(F& function, Argument&& argument) {
     return std::invoke(function, std::as_const(argument));
 }
 
+/// Whether `F`, generic or not, visibly takes its `T` by value.
+template <typename F, typename T, typename Returned = std::invoke_result_t<F&, const T&>>
+concept TakesByValue = std::same_as<F, Returned (*)(T)> || requires {
+  static_cast<Returned (F::*)(T) const>(&F::operator());
+} || requires { static_cast<Returned (F::*)(T)>(&F::operator()); };
+
 /// Whether the views in what `F` returns may point into state that its next call changes.
 template <typename F, typename T, typename Result>
 consteval bool returnsFleeting() {
+  if constexpr (kBorrows<Result> && !std::is_trivially_destructible_v<T> && !kHoldsGroup<T> && !kBorrows<T>) {
+    static_assert(
+        !TakesByValue<F, T>,
+        "The function returns views but takes its element by value, so they could point into a copy that is "
+        "gone. Take it as `const auto&`, or a string as std::string_view.");
+  }
   if constexpr (kBorrows<Result>)
     return kIsA<F, std::function> || !std::invocable<const F&, const T&>;
   else
@@ -100,6 +130,15 @@ consteval bool takesWhole() {
   if constexpr (std::is_arithmetic_v<State> && std::is_arithmetic_v<Result>) {
     return sizeof(Result) <= std::max(sizeof(State), sizeof(int)) &&
            (std::is_floating_point_v<State> || std::is_integral_v<Result>);
+  } else if constexpr (kHasShape<State, Shape::tuple, Shape::optional> &&
+                       kHasShape<Result, Shape::tuple, Shape::optional> &&
+                       std::convertible_to<Result, State>) {
+    return []<typename... States, typename... Results>(TypeList<States...>, TypeList<Results...>) {
+      if constexpr (sizeof...(States) == sizeof...(Results) && shapeOf<State>() == shapeOf<Result>())
+        return (takesWhole<States, Results>() && ...);
+      else
+        return !kBorrows<State>;
+    }(visiblePartsOf<State>(), visiblePartsOf<Result>());
   } else {
     return kBorrows<State> ? std::same_as<State, Result> : std::convertible_to<Result, State>;
   }

@@ -24,11 +24,16 @@ class PartitionFeed {
 
  private:
   bool nextSegment();
+  void computePartition();
+  void readPiece();
 
   Handle input_;
   CallSite site_;
   void (*write_)(Batch, RecordWriter&);
-  std::size_t nextPartition_ = 0;
+  std::size_t partition_ = 0;
+  RecordStorePtr records_;     // of that partition, once it has been computed
+  std::size_t delivered_ = 0;  // bytes of them
+  std::size_t toSkip_ = 0;
   std::optional<Spool> spool_;
   std::span<const Segment> segments_;
   const std::byte* segmentEnd_ = nullptr;

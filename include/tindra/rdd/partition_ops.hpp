@@ -264,9 +264,12 @@ class PartitionOps : public Operators<PartitionOps<T>, T> {
       if constexpr (!std::is_void_v<Checked>) {
         using Result = typename Checked::type;
         Compute compute = mappingPartitions<Result, !std::is_void_v<U>, T, Others...>(std::move(prepare));
-        const Keys keys = options.preservesPartitioning && std::same_as<KeyOf<Owned<T>>, KeyOf<Owned<Result>>>
-                              ? Keys::kept
-                              : Keys::changed;
+        // Only a hash places a string as it does a view of it.
+        const bool stillPlaces =
+            std::same_as<KeyOf<T>, KeyOf<Result>> ||
+            (std::same_as<KeyOf<Owned<T>>, KeyOf<Owned<Result>>> &&
+             dynamic_cast<const HashPartitioner*>(this->source().partitioner().get()) != nullptr);
+        const Keys keys = options.preservesPartitioning && stillPlaces ? Keys::kept : Keys::changed;
         if constexpr (sizeof...(Others) == 0)
           return Rdd<Result>{this->source().mapped(site, std::move(compute), keys)};
         else

@@ -24,7 +24,8 @@ std::vector<std::vector<std::pair<std::size_t, std::size_t>>> planSample(const H
 template <typename K>
 class Strata {
  public:
-  Strata(const KeyMap<Owned<K>, double>& fractions, bool withReplacement, const CallSite& site) {
+  Strata(const KeyMap<Owned<K>, double>& fractions, bool withReplacement, const CallSite& site)
+      : site_(site) {
     std::vector<const std::pair<const Owned<K>, double>*> sorted;
     for (const auto& entry : fractions) sorted.push_back(&entry);
     // Numbered in an order that no library's hash table decides.
@@ -45,12 +46,13 @@ class Strata {
     if (found != numbers_.end()) return found->second;
     std::string message = "the fractions lack the key ";
     appendText(message, key);
-    throw InvalidArgument(message);
+    site_.reject(message);
   }
 
   std::vector<SampleRate> rates;
 
  private:
+  CallSite site_;
   KeyMap<Owned<K>, std::size_t> numbers_;
 };
 

@@ -43,8 +43,10 @@ class Group {
     }
     Arrow operator->() const { return {**this}; }
     Iterator& operator++() {
+      const auto before = reinterpret_cast<std::uintptr_t>(position_.next);
       detail::skip<V>(position_);
-      if (--remaining_ % kValuesPerRelief == kValuesPerRelief - 1) [[unlikely]]
+      --remaining_;
+      if ((before ^ reinterpret_cast<std::uintptr_t>(position_.next)) >= kBytesPerRelief) [[unlikely]]
         (*position_.owner)->relieve();
       return *this;
     }
@@ -56,8 +58,6 @@ class Group {
     bool operator==(const Iterator& other) const { return remaining_ == other.remaining_; }
 
    private:
-    static constexpr std::size_t kValuesPerRelief = 8192;
-
     detail::ByteReader position_;
     std::size_t remaining_ = 0;
   };
@@ -82,16 +82,17 @@ class Group {
   /// For the engine: calls `use` with `bytes()` in pieces, so that they need not be resident all at once.
   template <typename Use>
   void forEachPiece(Use use) const {
-    constexpr std::size_t kPieceSize = std::size_t{4} << 20U;
     std::span<const std::byte> rest = bytes_;
-    for (; rest.size() > kPieceSize; rest = rest.subspan(kPieceSize)) {
-      use(rest.first(kPieceSize));
+    for (; rest.size() > kBytesPerRelief; rest = rest.subspan(kBytesPerRelief)) {
+      use(rest.first(kBytesPerRelief));
       owner_->relieve();
     }
     use(rest);
   }
 
  private:
+  static constexpr std::size_t kBytesPerRelief = std::size_t{4} << 20U;
+
   detail::Owner owner_;
   std::span<const std::byte> bytes_;
   std::size_t size_ = 0;

@@ -182,7 +182,8 @@ class MapCombiner {
       mergeOrInsert(finder, keys[i], elements[i]);
   }
 
-  void insert(WireKey<K> key, const typename By::Value& value) {
+  void insert(const WireKey<K>& transient, const typename By::Value& value) {
+    WireKey<K> key = transient;  // NOLINT(performance-unnecessary-copy-initialization): some are relocated
     if constexpr (!Flat<K>) {
       std::byte* const copy = keyBytes_.allocate(key.bytes().size());
       key.copyTo(copy);

@@ -99,8 +99,9 @@ class Grouper {
   template <typename V, std::size_t Input>
   void fill(const Bucket& bucket) {
     const auto finder = table_.finder();
-    for (const Segment& segment : bucket.segments) {
-      Bucket{{&segment, 1}, bucket.owner}.forEachRecord([finder](ByteReader& in, RecordKind) {
+    for (Bucket piece = bucket; const Segment& segment : bucket.segments) {
+      piece.segments = {&segment, 1};
+      piece.forEachRecord([finder](ByteReader& in, RecordKind) {
         Run& run = finder.find(readWireKey<WireKey<K>>(in))->value[Input];
         const std::byte* const value = in.next;
         skip<V>(in);

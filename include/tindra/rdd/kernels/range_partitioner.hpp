@@ -140,21 +140,29 @@ struct KeySample {
   std::size_t elements = 0;
 };
 
-/// Takes one key at random from each stretch of a partition. When it has twice `wanted`, the stretches
-/// double.
+/// Takes one key at random from each stretch of a partition. When it has twice `wanted`, or `mostBytes`, the
+/// stretches double.
 template <typename T>
-KeySample<KeyOf<T>> sampleKeys(const Computation& computation, std::size_t wanted) {
+KeySample<KeyOf<T>> sampleKeys(const Computation& computation, std::size_t wanted, std::size_t mostBytes) {
   KeySample<KeyOf<T>> sample;
   auto& keys = sample.keys;
   Random random{0, computation.partition};
   std::size_t stretch = 1;
+  std::size_t bytes = 0;
   std::size_t next = 0;
   computation.pushParent([&](Batch batch) {
     for (; next < sample.elements + batch.size; next = keys.size() * stretch + random.below(stretch)) {
       keys.emplace_back(batch.elements<T>()[next - sample.elements].first);
-      if (keys.size() < 2 * wanted) continue;
-      for (std::size_t i = 0; i < wanted; ++i) std::swap(keys[i], keys[2 * i + random.below(2)]);
-      keys.erase(keys.begin() + static_cast<std::ptrdiff_t>(wanted), keys.end());
+      bytes += encodedSize(keys.back().get());
+      if (keys.size() % 2 != 0 || (keys.size() < 2 * wanted && (bytes < mostBytes || keys.size() < 4)))
+        continue;
+      const std::size_t half = keys.size() / 2;
+      bytes = 0;
+      for (std::size_t i = 0; i < half; ++i) {
+        std::swap(keys[i], keys[2 * i + random.below(2)]);
+        bytes += encodedSize(keys[i].get());
+      }
+      keys.erase(keys.begin() + static_cast<std::ptrdiff_t>(half), keys.end());
       stretch *= 2;
     }
     sample.elements += batch.size;
@@ -240,13 +248,16 @@ auto makeRangePartitioner(const Handle& input, std::size_t partitions, const Ord
   const std::size_t sampled = partitions == 1 ? 0 : input.numPartitions();
   // One input partition may hold most of the data, so each keeps as many keys as memory allows.
   constexpr std::size_t kKeysInAll = std::size_t{1} << 17U;
+  constexpr std::size_t kBytesInAll = std::size_t{16} << 20U;
   const std::size_t needed = kSamplesPerBucket * layout.buckets();
   const std::size_t wanted =
       std::clamp(std::max(kKeysInAll, needed) / (sampled + 1), kSamplesPerBucket / 4, needed / 2);
   return std::make_shared<const RangePartitioner<K, Order>>(
       layout, Summary::of(
                   input.node(), sampled,
-                  [wanted](const Computation& computation) { return sampleKeys<T>(computation, wanted); },
+                  [wanted, sampled](const Computation& computation) {
+                    return sampleKeys<T>(computation, wanted, kBytesInAll / sampled);
+                  },
                   [layout, order](const std::vector<const KeySample<K>*>& samples) {
                     return RangeTable<K, Order>{chooseBounds<K>(samples, layout.buckets(), order), order};
                   }));

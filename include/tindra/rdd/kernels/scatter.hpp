@@ -34,11 +34,10 @@ struct ByElement {
   using Element = T;
   using Key = T;
   using Value = Nothing;
-  static const T& key(const T& element) {
-    return element;
-  }  // NOLINT(bugprone-return-const-ref-from-parameter)
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): it is given elements of a batch
+  static const T& key(const T& element) { return element; }
   static Nothing value(const T&) { return {}; }
-  static T make(T key, Nothing) { return key; }
+  static T make(T&& key, Nothing) { return std::move(key); }
 };
 
 [[noreturn]] void rejectPartitioner(const Partitioner& partitioner, const CallSite& site);
@@ -70,7 +69,7 @@ class KeyRouter {
   }
 
  private:
-  [[nodiscard, gnu::noinline]] std::size_t customBucketOf(WireKey<K> key) const {
+  [[nodiscard, gnu::noinline]] std::size_t customBucketOf(const WireKey<K>& key) const {
     return customPartitionOf(keyFromWire<K>(key)) * layout_.fanout + scaleHash(hashOf(key), layout_.fanout);
   }
 

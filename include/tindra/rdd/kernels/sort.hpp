@@ -2,6 +2,7 @@
 
 // The reduce side of a sort. Its records are whole pairs, and equal keys keep their order.
 
+#include "tindra/base/error.hpp"
 #include "tindra/rdd/kernels/range_partitioner.hpp"
 #include "tindra/rdd/kernels/scatter.hpp"
 #include "tindra/shuffle/word_sort.hpp"
@@ -42,6 +43,10 @@ class BucketSorter {
     const std::array<const KeySample<Key>*, 1> samples{&sample};
     std::vector<Kept<Key>> bounds =
         chooseBounds<Key>(samples, std::max<std::size_t>(2, bucket.wantedParts), order_);
+    if (std::ranges::any_of(bounds,
+                            [&](const Kept<Key>& bound) { return order_(bound.get(), bound.get()); })) {
+      throw InvalidArgument("the order puts a key before itself; compare with < or >, not <= or >=");
+    }
     std::vector<bool> isIndivisible(2 * bounds.size() + 1);
     for (std::size_t part = 1; part < isIndivisible.size(); part += 2) isIndivisible[part] = true;
     return {std::move(isIndivisible), [table = RangeTable<Key, Order>{std::move(bounds), order_}](
