@@ -243,7 +243,7 @@ TEST_F(SampleCases, EachKeyHasItsFraction) {
             R"([("a", 1), ("a", 3), ("c", 4), ("a", 6)])");
   asInSpark("sample-08",
             failure([&] { return kv().sampleByKey(false, {{"a", 1.0}, {"b", 1.0}}, 1).collect(); }),
-            "JobFailed <- InvalidArgument: the fractions lack the key c");
+            "JobFailed <- InvalidArgument: sampleByKey at FILE:N: the fractions lack the key c");
   const auto byParity = ints(100, 4).keyBy([](int x) { return x % 2; });
   asInSpark("sample-09", byParity.sampleByKeyExact(false, {{0, 0.1}, {1, 0.25}}, 1).countByKey(),
             "{0: 5, 1: 13}");

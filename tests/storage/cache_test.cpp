@@ -56,7 +56,9 @@ TEST_P(LevelTest, PartitionsAreComputedOnceUntilUnpersisted) {
   EXPECT_EQ(calls, 100);
   const StorageInfo info = infoOf(stored);
   EXPECT_EQ(info.numCachedPartitions, 4U);
-  EXPECT_EQ(info.memoryBytes, memoryUsed(sc));
+  const std::size_t indexes = sc.engine()->memory->used(detail::MemoryUse::working);
+  EXPECT_EQ(info.memoryBytes + indexes, memoryUsed(sc));
+  EXPECT_EQ(indexes == 0, GetParam() == MEMORY_ONLY || GetParam() == MEMORY_AND_DISK);
   EXPECT_EQ(info.memoryBytes > 0, GetParam() != DISK_ONLY);
   EXPECT_EQ(info.diskBytes > 0, GetParam() == DISK_ONLY);
 
