@@ -9,6 +9,6 @@ target_include_directories(tindra
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(tindra
   PUBLIC Boost::headers fmt::fmt Threads::Threads
-  PRIVATE Boost::context hwy::hwy ICU::uc
+  PRIVATE Boost::context hwy::hwy ICU::uc spdlog::spdlog
           PkgConfig::tindra_isal PkgConfig::tindra_lz4 PkgConfig::tindra_xxhash PkgConfig::tindra_zstd)
 tindra_set_warnings(tindra)

@@ -18,6 +18,12 @@ std::optional<Number> parseNumber(std::string_view text) {
   return number;
 }
 
+/// `text` without the ASCII white space around it.
+std::string_view trimmed(std::string_view text);
+
+/// Trimmed, and with its ASCII letters in lower case.
+std::string normalized(std::string_view text);
+
 /// For example `272.0 B` or `1.5 GiB`.
 std::string formatBytes(std::uint64_t bytes);
 

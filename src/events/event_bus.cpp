@@ -1,6 +1,5 @@
 #include "events/event_bus.hpp"
 
-#include "base/log.hpp"
 #include "tindra/base/error.hpp"
 
 namespace tindra::detail {
@@ -18,7 +17,7 @@ void EventBus::post(FunctionRef<void(Listener&)> event) noexcept {
     try {
       event(*listener);
     } catch (...) {
-      warn("a listener threw: " + messageOf(std::current_exception()));
+      log_->warn(LogComponent::events, "a listener threw: {}", messageOf(std::current_exception()));
     }
   }
   deliverer_.store({}, std::memory_order_relaxed);

@@ -6,6 +6,7 @@
 #include <thread>
 #include <vector>
 
+#include "base/log.hpp"
 #include "tindra/base/function_ref.hpp"
 #include "tindra/events/listener.hpp"
 
@@ -14,6 +15,8 @@ namespace tindra::detail {
 /// Delivers each event to every listener, one at a time, on the thread that posts it.
 class EventBus {
  public:
+  explicit EventBus(Log& log) : log_(&log) {}
+
   void add(std::shared_ptr<Listener> listener);
 
   /// For example `post([&](Listener& listener) { listener.onJobStart(job); })`.
@@ -23,6 +26,7 @@ class EventBus {
   [[nodiscard]] bool isDelivering() const { return deliverer_.load() == std::this_thread::get_id(); }
 
  private:
+  Log* log_;
   std::mutex mutex_;  // guards listeners_, and is held while they run
   std::vector<std::shared_ptr<Listener>> listeners_;
   std::atomic<std::thread::id> deliverer_;

@@ -5,7 +5,6 @@
 #include <filesystem>
 #include <random>
 
-#include "base/log.hpp"
 #include "io/path.hpp"
 #include "rdd/engine.hpp"
 #include "storage/cache.hpp"
@@ -48,7 +47,7 @@ Context::~Context() {
   try {
     engine_->stop();
   } catch (const std::exception& error) {
-    detail::warn(error.what());
+    engine_->log->warn(detail::LogComponent::context, "{}", error.what());
   }
 }
 
@@ -149,6 +148,14 @@ Metrics Context::metrics() const {
 void Context::addListener(std::shared_ptr<Listener> listener) const {
   if (!listener) throw InvalidArgument("the listener is null");
   engine_->events.add(std::move(listener));
+}
+
+void Context::setLogLevel(std::string_view level) const {
+  engine_->log->setLevel(level);
+}
+
+void Context::setLogLevel(std::string_view component, std::string_view level) const {
+  engine_->log->setLevel(component, level);
 }
 
 std::map<std::size_t, StorageInfo> Context::getPersistentRDDs() const {

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "base/conf_keys.hpp"
 #include "shuffle/local_transport.hpp"
 #include "task/fiber.hpp"
 
@@ -17,13 +18,15 @@ auto& propertiesOfThisThread() {
 }  // namespace
 
 Engine::Engine(Conf userConf)
-    : conf(std::move(userConf)),
+    : conf(checkedWithDefaults(std::move(userConf))),
       settings(conf, machineLimits()),
+      log(std::make_shared<Log>(conf)),
       memory(
           std::make_shared<MemoryBudget>(settings.memory, std::make_shared<SpillSpace>(settings.localDirs))),
       blocks(std::make_shared<BlockStore>()),
       transport(std::make_shared<LocalTransport>()),
       metrics(std::make_shared<MetricsListener>()),
+      events(*log),
       scheduler(settings.threads, settings.mostAttempts,
                 {memory, std::make_shared<StackPool>(), settings.batchSize, settings.mostBucketBytes},
                 events),

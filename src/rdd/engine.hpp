@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 
+#include "base/log.hpp"
 #include "events/event_bus.hpp"
 #include "events/metrics_listener.hpp"
 #include "io/file_systems.hpp"
@@ -39,8 +40,9 @@ class Engine : public std::enable_shared_from_this<Engine> {
   void notePersisted(const NodePtr& node);
   [[nodiscard]] std::vector<NodePtr> persistedNodes();
 
-  const Conf conf;
+  const Conf conf;  ///< With the defaults of base/conf_keys.cpp filled in.
   const Settings settings;
+  const std::shared_ptr<Log> log;
   const std::shared_ptr<MemoryBudget> memory;
   const std::shared_ptr<BlockStore> blocks;
   const std::shared_ptr<ShuffleTransport> transport;

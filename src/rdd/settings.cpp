@@ -6,10 +6,8 @@
 #include <filesystem>
 #include <ranges>
 
+#include "base/conf_keys.hpp"
 #include "base/text.hpp"
-#include "tindra/base/error.hpp"
-#include "tindra/lineage/partition_count.hpp"
-#include "tindra/task/task.hpp"
 
 namespace tindra::detail {
 namespace {
@@ -28,20 +26,12 @@ constexpr std::size_t kWorkingMemoryPerThread = 48 * kMebibyte;
 /// The rest of the machine's memory is for the host program and the page cache.
 constexpr double kShareOfMachine = 0.6;
 
-[[noreturn]] void reject(const Conf& conf, std::string_view key, std::string_view expected) {
-  throw InvalidArgument(fmt::format("{} must be {}, not '{}'", key, expected, conf.get(key)));
+std::size_t countOf(const Conf& conf, std::string_view key, std::size_t fallback) {
+  return static_cast<std::size_t>(conf.getInt(key, static_cast<std::int64_t>(fallback)));
 }
 
-std::size_t countOf(const Conf& conf, std::string_view key, std::size_t fallback, std::size_t most) {
-  const std::int64_t count = conf.getInt(key, static_cast<std::int64_t>(fallback));
-  if (count < 1 || std::cmp_greater(count, most)) reject(conf, key, fmt::format("from 1 to {}", most));
-  return static_cast<std::size_t>(count);
-}
-
-std::size_t shareOf(std::size_t whole, const Conf& conf, std::string_view key, double fallback) {
-  const std::optional<double> fraction = conf.contains(key) ? parseNumber<double>(conf.get(key)) : fallback;
-  if (!fraction || !(*fraction >= 0 && *fraction <= 1)) reject(conf, key, "a number from 0 to 1");
-  return static_cast<std::size_t>(*fraction * static_cast<double>(whole));
+std::size_t shareOf(std::size_t whole, const Conf& conf, std::string_view key) {
+  return static_cast<std::size_t>(conf.getDouble(key) * static_cast<double>(whole));
 }
 
 struct Master {
@@ -69,19 +59,16 @@ std::size_t budgetOf(const Conf& conf, const MachineLimits& machine) {
   const std::string_view key =
       conf.contains("spark.executor.memory") ? "spark.executor.memory" : "spark.driver.memory";
   const auto usual = static_cast<std::size_t>(kShareOfMachine * static_cast<double>(machine.memoryBytes));
-  const std::size_t budget =
-      conf.contains(key) ? conf.getSizeAsBytes(key, 0, kMebibyte) : std::max(usual, kMemoryPerThread);
-  if (budget < kMemoryPerThread) reject(conf, key, "at least 64m");
-  return budget;
+  return conf.contains(key) ? conf.getSizeAsMb(key) * kMebibyte : std::max(usual, kMemoryPerThread);
 }
 
 MemoryLimits memoryLimits(const Conf& conf, std::size_t budget, std::size_t threads) {
   MemoryLimits limits{budget};
-  limits.data = std::min(shareOf(budget, conf, "spark.memory.fraction", 0.6),
-                         budget - threads * kWorkingMemoryPerThread);
-  limits.protectedStorage = shareOf(limits.data, conf, "spark.memory.storageFraction", 0.5);
-  limits.storage = std::min(limits.data, shareOf(limits.total, conf, "spark.storage.memoryFraction", 1));
-  limits.shuffle = std::min(limits.data, shareOf(limits.total, conf, "spark.shuffle.memoryFraction", 1));
+  limits.data =
+      std::min(shareOf(budget, conf, "spark.memory.fraction"), budget - threads * kWorkingMemoryPerThread);
+  limits.protectedStorage = shareOf(limits.data, conf, "spark.memory.storageFraction");
+  limits.storage = std::min(limits.data, shareOf(limits.total, conf, "spark.storage.memoryFraction"));
+  limits.shuffle = std::min(limits.data, shareOf(limits.total, conf, "spark.shuffle.memoryFraction"));
   limits.leastRun = budget / (16 * std::max<std::size_t>(2, threads));
   limits.mostRun = conf.getSizeAsBytes("tindra.shuffle.maxRunSize", limits.total);
   limits.largestPiece = std::max(kWorkingMemoryPerThread, (limits.total - limits.data) / threads) / 3;
@@ -94,38 +81,39 @@ std::vector<std::string> localDirsOf(const Conf& conf) {
   const std::string list = conf.get("spark.local.dir", error ? "/tmp" : temporary.string());
   std::vector<std::string> directories;
   for (const auto part : std::views::split(list, ',')) {
+    const std::string_view directory = trimmed({part.begin(), part.end()});
     // Made absolute now, since the host may change directory.
-    if (!part.empty())
-      directories.push_back(std::filesystem::absolute(std::string{part.begin(), part.end()}, error));
+    if (!directory.empty()) directories.push_back(std::filesystem::absolute(directory, error));
   }
-  if (directories.empty()) reject(conf, "spark.local.dir", "one or more folders");
+  if (directories.empty()) rejectSetting(conf, "spark.local.dir", "one or more folders");
   return directories;
 }
 
 }  // namespace
 
-Settings::Settings(const Conf& conf, const MachineLimits& machine)
-    : master(conf.get("spark.master", "local[*]")),
-      appName(conf.get("spark.app.name", "tindra")),
-      localDirs(localDirsOf(conf)) {
-  const std::optional<Master> parsed = parseMaster(master, machine.processors);
+Settings::Settings(const Conf& userConf, const MachineLimits& machine) {
+  const Conf conf = checkedWithDefaults(userConf);
+  master = trimmed(conf.get("spark.master"));
+  appName = conf.get("spark.app.name");
+  localDirs = localDirsOf(conf);
+  const std::optional<Master> parsed =
+      parseMaster(master, countOf(conf, "spark.executor.cores", machine.processors));
   if (!parsed) {
-    reject(conf, "spark.master",
-           fmt::format("local, local[N], local[*] or local[N,F], with 1 to {} threads and 1 to {} attempts",
-                       kMostThreads, kMostAttempts));
+    rejectSetting(
+        conf, "spark.master",
+        fmt::format("local, local[N], local[*] or local[N,F], with 1 to {} threads and 1 to {} attempts",
+                    kMostThreads, kMostAttempts));
   }
-  mostAttempts = parsed->attempts.value_or(countOf(conf, "spark.task.maxFailures", 1, kMostAttempts));
+  mostAttempts = parsed->attempts.value_or(static_cast<std::size_t>(conf.getInt("spark.task.maxFailures")));
   isParallelismSet = conf.contains("spark.default.parallelism");
-  parallelism = countOf(conf, "spark.default.parallelism", parsed->threads, kMostPartitions);
+  parallelism = countOf(conf, "spark.default.parallelism", parsed->threads);
   // Each running task has its working memory for certain. Results do not depend on the number of threads.
   const std::size_t budget = budgetOf(conf, machine);
   threads = std::min(parsed->threads, budget / kMemoryPerThread);
   memory = memoryLimits(conf, budget, threads);
 
-  const TaskResources usual{nullptr, nullptr};
-  batchSize = countOf(conf, "tindra.batchSize", usual.batchSize, std::size_t{1} << 20U);
-  mostBucketBytes = conf.getSizeAsBytes("tindra.shuffle.maxBucketSize", usual.mostBucketBytes);
-  if (mostBucketBytes == 0) reject(conf, "tindra.shuffle.maxBucketSize", "positive");
+  batchSize = static_cast<std::size_t>(conf.getInt("tindra.batchSize"));
+  mostBucketBytes = conf.getSizeAsBytes("tindra.shuffle.maxBucketSize");
 }
 
 }  // namespace tindra::detail

@@ -11,8 +11,8 @@ namespace tindra::detail {
 
 /// A `Conf`, checked and with its defaults filled in. docs/configuration.md describes the keys.
 struct Settings {
-  /// @throws InvalidArgument that names the key and the value.
-  Settings(const Conf& conf, const MachineLimits& machine);
+  /// @throws InvalidArgument that names the key, the value and its origin.
+  Settings(const Conf& userConf, const MachineLimits& machine);
 
   std::string master;
   std::string appName;

@@ -1,8 +1,5 @@
 #include "storage/cache.hpp"
 
-#include <fmt/core.h>
-
-#include "base/log.hpp"
 #include "base/scope_exit.hpp"
 
 namespace tindra::detail {
@@ -17,11 +14,12 @@ bool addingTo(Updates& updates, Task& task, FunctionRef<bool()> body) {
 }  // namespace
 
 Cache::Cache(std::shared_ptr<BlockStore> store, const BlockFormat& format, StorageLevel level,
-             std::string label)
+             std::string label, std::shared_ptr<Log> log)
     : store_(std::move(store)),
       format_(&format),
       level_(level),
       label_(std::move(label)),
+      log_(std::move(log)),
       id_(store_->newCache()) {}
 
 Cache::~Cache() {
@@ -50,10 +48,10 @@ CachedPartition::Ptr Cache::fill(std::size_t partition, Task& task, FunctionRef<
 
 bool Cache::passThrough(std::size_t partition, Task& task, FunctionRef<bool(Sink)> compute, Sink sink) {
   if (!warned_.exchange(true)) {
-    warn(
-        fmt::format("{} does not fit in memory, so parts of it are computed again each time; raise "
-                    "spark.executor.memory, or persist it with MEMORY_AND_DISK",
-                    label_));
+    log_->warn(LogComponent::memory,
+               "{} does not fit in memory, so parts of it are computed again each time; raise "
+               "spark.executor.memory, or persist it with MEMORY_AND_DISK",
+               label_);
   }
   Updates& downstream = task.updates();
   Updates updates;

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "base/log.hpp"
 #include "storage/block_store.hpp"
 #include "task/first_times.hpp"
 
@@ -13,7 +14,8 @@ namespace tindra::detail {
 class Cache {
  public:
   /// `label` names the RDD in warnings.
-  Cache(std::shared_ptr<BlockStore> store, const BlockFormat& format, StorageLevel level, std::string label);
+  Cache(std::shared_ptr<BlockStore> store, const BlockFormat& format, StorageLevel level, std::string label,
+        std::shared_ptr<Log> log);
   Cache(const Cache&) = delete;
   Cache& operator=(const Cache&) = delete;
   ~Cache();
@@ -33,6 +35,7 @@ class Cache {
   const BlockFormat* format_;
   StorageLevel level_;
   std::string label_;
+  std::shared_ptr<Log> log_;
   std::size_t id_;
   FirstTimes computed_;
   std::atomic<bool> warned_ = false;

@@ -384,12 +384,24 @@ TEST_F(ConfCases, Sizes) {
             R"(("-1", throws InvalidArgument), ("1x", throws InvalidArgument), )"
             R"(("", throws InvalidArgument)])");
 
-  const Conf conf = Conf{}.set("bare", "5").set("size", "1536k");
-  constexpr std::uint64_t kMebibyte = 1U << 20U;
-  unlikeSpark("conf-03",
-              {conf.getSizeAsBytes("bare", 0, kMebibyte) / kMebibyte,
-               conf.getSizeAsBytes("size", 0, kMebibyte) / kMebibyte},
-              "(5, 1)");
+  const Conf c = Conf{}.set("bare", "5").set("size", "1536k").set("time", "1999ms");
+  asInSpark(
+      "conf-03",
+      {c.getSizeAsMb("bare"), c.getSizeAsMb("size"), c.getTimeAsSeconds("bare"), c.getTimeAsSeconds("time")},
+      "(5, 1, 5, 1)");
+}
+
+TEST_F(ConfCases, Times) {
+  std::vector<Shown> times;
+  for (const std::string text :
+       {"5", "1500us", "5ms", "5s", "5m", "5min", "2h", "1d", "5S", "-5s", "1.5s", "5sec", "5 s"}) {
+    times.push_back({text, attempt([&] { return Conf{}.set("k", text).getTimeAsMs("k"); })});
+  }
+  asInSpark("conf-02", times,
+            R"([("5", 5), ("1500us", 1), ("5ms", 5), ("5s", 5000), ("5m", 300000), ("5min", 300000), )"
+            R"(("2h", 7200000), ("1d", 86400000), ("5S", 5000), ("-5s", -5000), )"
+            R"(("1.5s", throws InvalidArgument), ("5sec", throws InvalidArgument), )"
+            R"(("5 s", throws InvalidArgument)])");
 }
 
 TEST_F(ConfCases, TypedGetters) {

@@ -270,9 +270,17 @@ class Context {
   [[nodiscard]] Metrics metrics() const;
   void addListener(std::shared_ptr<Listener> listener) const;
 
+  /// Sets the level of the log's components, except those that have one of their own: `ALL`, `TRACE`,
+  /// `DEBUG`, `INFO`, `WARN`, `ERROR`, `FATAL` or `OFF`, in any case.
+  /// @throws InvalidArgument if a name is unknown.
+  void setLogLevel(std::string_view level) const;
+  /// For example `setLogLevel("scheduler", "INFO")`. docs/configuration.md lists the components.
+  void setLogLevel(std::string_view component, std::string_view level) const;
+
   /// The RDDs that have a storage level, by id.
   [[nodiscard]] std::map<std::size_t, StorageInfo> getPersistentRDDs() const;
 
+  /// The settings from all layers, with the defaults that do not depend on the machine.
   [[nodiscard]] const Conf& getConf() const;
   [[nodiscard]] const std::string& master() const;
   [[nodiscard]] const std::string& appName() const;
