@@ -14,3 +14,11 @@ install(FILES cmake/tindra-config.cmake cmake/dependencies.cmake ${PROJECT_BINAR
         DESTINATION ${config_dir})
 install(DIRECTORY include/tindra TYPE INCLUDE)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/tindra)
+
+if(TINDRA_BUILD_CLI)
+  if(BUILD_SHARED_LIBS)
+    file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+    set_target_properties(tindra-cli PROPERTIES INSTALL_RPATH $ORIGIN/${to_libraries})
+  endif()
+  install(TARGETS tindra-cli)
+endif()

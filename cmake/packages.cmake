@@ -9,7 +9,7 @@ endif()
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CPACK_PACKAGE_FILE_NAME tindra-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_PACKAGE_CONTACT "The Tindra project")
-set(CPACK_PACKAGE_DESCRIPTION "Headers, library and CMake package for building programs with Tindra.")
+set(CPACK_PACKAGE_DESCRIPTION "Headers, library, CMake package and the tindra program, to build and run programs with Tindra.")
 set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

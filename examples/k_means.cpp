@@ -63,7 +63,7 @@ void findClusters(const example::Arguments& arguments) {
   const std::size_t count = example::countArgument("K", arguments.front(), 1);
   const example::Arguments files(arguments.begin() + 1, arguments.end());
 
-  const tindra::Context sc;
+  const tindra::Context sc{example::conf()};
   const auto points = sc.textFile(files).filter(example::holdsData).map(parsePoint).cache();
 
   std::vector<Point> centres = firstCentres(points, count);

@@ -31,7 +31,7 @@ void rankPages(const example::Arguments& arguments) {
   const std::size_t rounds = example::countArgument("ROUNDS", arguments.front(), 0);
   const example::Arguments files(arguments.begin() + 1, arguments.end());
 
-  const tindra::Context sc;
+  const tindra::Context sc{example::conf()};
   const auto links = sc.textFile(files).filter(example::holdsData).map(parseLink).distinct();
   const auto targets = links.groupByKey().cache();
   // Every page starts each round with nothing, which keeps those that no link leads to.

@@ -68,7 +68,7 @@ std::vector<Session> sessionsOf(const std::pair<Visitor, tindra::Group<sys_secon
 }
 
 void findSessions(const example::Arguments& files) {
-  const tindra::Context sc;
+  const tindra::Context sc{example::conf()};
   const auto sessions =
       sc.textFile(files)
           .filter(example::holdsData)

@@ -25,7 +25,7 @@ int main(int argc, char** argv) try {
   }
   if (files.empty()) return app.exit(CLI::RequiredError{"FILE"});
 
-  const tindra::Context sc;
+  const tindra::Context sc{example::conf()};
   const auto sundays = sc.textFile(files)
                            .map([](std::string_view line) { return dates::weekdayOn(line); })
                            .filter([](std::chrono::weekday day) { return day == std::chrono::Sunday; });

@@ -35,6 +35,10 @@ std::size_t countArgument(std::string_view name, std::string_view text, std::siz
   throw std::runtime_error(fmt::format("{} must be a whole number from {} up, not '{}'", name, least, text));
 }
 
+tindra::Conf conf() {
+  return tindra::Conf{}.setIfMissing("spark.ui.showConsoleProgress", "true");
+}
+
 int run(const Usage& usage, int argc, char** argv, void (*body)(const Arguments&)) try {
   const Arguments arguments(argv + 1, argv + argc);
   const bool wantsHelp = !arguments.empty() && (arguments.front() == "--help" || arguments.front() == "-h");

@@ -1,12 +1,13 @@
 #pragma once
 
-// What the examples share: reading numbers, and reporting bad lines and other errors.
+// What the examples share: settings, reading numbers, and reporting bad lines and other errors.
 
 #include <charconv>
 #include <cmath>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tindra/base/conf.hpp>
 #include <vector>
 
 namespace example {
@@ -33,6 +34,9 @@ std::optional<Number> toNumber(std::string_view text) {
 /// The argument `name` as a number.
 /// @throws std::runtime_error unless `text` is a whole number that is at least `least`.
 std::size_t countArgument(std::string_view name, std::string_view text, std::size_t least);
+
+/// The settings from outside, with a progress bar unless they turn it off.
+tindra::Conf conf();
 
 using Arguments = std::vector<std::string>;
 

@@ -7,7 +7,7 @@
 namespace {
 
 void countWords(const example::Arguments& files) {
-  const tindra::Context sc;
+  const tindra::Context sc{example::conf()};
   const auto counts = sc.textFile(files)
                           .flatMap([](std::string_view line) { return tindra::words(line); })
                           .map([](std::string_view word) { return std::pair{word, 1L}; })

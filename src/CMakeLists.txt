@@ -1,4 +1,5 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(FILTER sources EXCLUDE REGEX "^(cli|ui)/")
 add_library(tindra ${sources})
 add_library(tindra::tindra ALIAS tindra)
 
@@ -12,3 +13,7 @@ target_link_libraries(tindra
   PRIVATE Boost::context hwy::hwy ICU::uc spdlog::spdlog
           PkgConfig::tindra_isal PkgConfig::tindra_lz4 PkgConfig::tindra_xxhash PkgConfig::tindra_zstd)
 tindra_set_warnings(tindra)
+
+if(TINDRA_BUILD_CLI)
+  add_subdirectory(cli)
+endif()

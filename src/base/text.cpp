@@ -29,4 +29,8 @@ std::string formatBytes(std::uint64_t bytes) {
   return fmt::format("{:.1f} {}", amount, units.at(unit));
 }
 
+std::string formatCount(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 }  // namespace tindra::detail

@@ -27,4 +27,7 @@ std::string normalized(std::string_view text);
 /// For example `272.0 B` or `1.5 GiB`.
 std::string formatBytes(std::uint64_t bytes);
 
+/// For example `1 task` or `2 tasks`.
+std::string formatCount(std::size_t count, std::string_view noun);
+
 }  // namespace tindra::detail

@@ -3,6 +3,9 @@
 #include <unistd.h>
 
 #include "base/conf_keys.hpp"
+#include "base/text.hpp"
+#include "base/unknown_keys.hpp"
+#include "events/log_listener.hpp"
 #include "shuffle/local_transport.hpp"
 #include "task/fiber.hpp"
 
@@ -43,6 +46,22 @@ Engine::Engine(Conf userConf)
                                return shuffles && shuffles->spillOne();
                              }});
   events.add(metrics);
+  startReporting();
+}
+
+void Engine::startReporting() {
+  log->info(LogComponent::context, "'{}' starts on {} with {} and a budget of {}", settings.appName,
+            settings.master, formatCount(settings.threads, "thread"), formatBytes(settings.memory.total));
+  for (const auto& [key, value] : conf.getAll()) {
+    if (const auto warning = warningAboutKey(key, conf.originOf(key)))
+      log->warn(LogComponent::conf, "{}", *warning);
+  }
+  if (conf.getBoolean("spark.ui.showConsoleProgress") && ProgressBar::isPossible()) {
+    const std::chrono::milliseconds interval{conf.getTimeAsMs("spark.ui.consoleProgress.update.interval")};
+    progressBar_ = std::make_shared<ProgressBar>(*log, interval);
+    events.add(progressBar_);
+  }
+  events.add(std::make_shared<LogListener>(*log));
 }
 
 bool Engine::isForked() const {
@@ -52,6 +71,7 @@ bool Engine::isForked() const {
 void Engine::stop() {
   if (isForked()) return;
   scheduler.stop();
+  if (progressBar_) progressBar_->stop();
   checkpoints.clear();
   blocks->clear();
   transport->clear();

@@ -10,6 +10,7 @@
 #include "base/log.hpp"
 #include "events/event_bus.hpp"
 #include "events/metrics_listener.hpp"
+#include "events/progress_bar.hpp"
 #include "io/file_systems.hpp"
 #include "lineage/node.hpp"
 #include "rdd/checkpoints.hpp"
@@ -53,6 +54,9 @@ class Engine : public std::enable_shared_from_this<Engine> {
   DagScheduler scheduler;
 
  private:
+  void startReporting();
+
+  std::shared_ptr<ProgressBar> progressBar_;  // null if it is off
   const pid_t process_;
   std::atomic<std::size_t> nextNodeId_ = 0;
   std::atomic<bool> hasProperties_ = false;

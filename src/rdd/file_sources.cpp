@@ -42,10 +42,11 @@ Handle readFiles(const std::shared_ptr<Engine>& engine, const Paths& paths, cons
         paths.get()));
   });
   const std::size_t count = partitions.size();
-  auto compute = [partitions = std::move(partitions), read = source.read](const Computation& computation,
-                                                                          Sink sink) {
+  auto compute = [partitions = std::move(partitions), read = source.read, log = engine->log](
+                     const Computation& computation, Sink sink) {
     return std::ranges::all_of(partitions[computation.partition], [&](const Split& split) {
       computation.task.checkInterrupted();
+      log->info(LogComponent::io, "input split {}:{}+{}", split.file->path, split.start, split.length);
       return read(split, computation.task, sink);
     });
   };

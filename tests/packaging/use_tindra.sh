@@ -50,6 +50,8 @@ test_install() {
     if command -v "$compiler"; then CXX=$compiler consume_installed "with-$compiler" prefix; fi
   done
 
+  prefix/bin/tindra submit --conf spark.ui.enabled=false with-g++/consumer
+
   local without_hwy=-DCMAKE_DISABLE_FIND_PACKAGE_hwy=ON
   [[ $(probe QUIET) == '-- found: 1' ]] || fail "QUIET was not quiet"
   [[ $(probe '99;QUIET') == '-- found: 0' ]] || fail "a wrong version was accepted"

@@ -1,0 +1,7 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(tindra-cli ${sources})
+set_target_properties(tindra-cli PROPERTIES OUTPUT_NAME tindra)
+target_include_directories(tindra-cli PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(tindra-cli PRIVATE TINDRA_VERSION="${PROJECT_VERSION}")
+target_link_libraries(tindra-cli PRIVATE tindra::tindra CLI11::CLI11)
+tindra_set_warnings(tindra-cli)
