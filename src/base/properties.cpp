@@ -15,6 +15,8 @@ namespace tindra::detail {
 namespace {
 
 constexpr std::string_view kBlanks = " \t\f";
+/// Settings that are copied from a web page bring it along in place of a space.
+constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 std::string toUtf8(std::string_view content) {
@@ -28,7 +30,17 @@ std::string toUtf8(std::string_view content) {
 }
 
 std::string_view skipBlanks(std::string_view text) {
-  return text.substr(std::min(text.find_first_not_of(kBlanks), text.size()));
+  while (true) {
+    text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
+    if (!text.starts_with(kNoBreakSpace)) return text;
+    text.remove_prefix(kNoBreakSpace.size());
+  }
+}
+
+std::string_view trimBlanks(std::string_view text) {
+  text = trimmed(skipBlanks(text));
+  while (text.ends_with(kNoBreakSpace)) text = trimmed(text.substr(0, text.size() - kNoBreakSpace.size()));
+  return text;
 }
 
 /// Removes a line from `text`, and returns it without its indentation and its LF, CRLF or CR.
@@ -64,10 +76,11 @@ bool isQuoted(std::string_view value) {
 Property parseLine(std::string_view line, const std::string& origin) {
   if (line.find('\0') != std::string_view::npos)
     throw InvalidArgument(fmt::format("{}: this is not text in UTF-8", origin));
-  const std::string_view key = line.substr(0, findUnescaped(line, " \t\f=:"));
+  const std::string_view key =
+      line.substr(0, std::min(findUnescaped(line, " \t\f=:"), line.find(kNoBreakSpace)));
   std::string_view value = skipBlanks(line.substr(key.size()));
   if (value.starts_with('=') || value.starts_with(':')) value.remove_prefix(1);
-  value = trimmed(value);
+  value = trimBlanks(value);
   if (isQuoted(value)) value = value.substr(1, value.size() - 2);
   return {unescapeProperty(key, origin), unescapeProperty(value, origin), origin};
 }

@@ -115,6 +115,10 @@ TEST(PropertiesTest, SpacesEqualsOrAColonEndTheKey) {
       ElementsAre("f:1 a=[1]", "f:2 b=[2]", "f:3 c=[3 4]", "f:4 d=[= x:y]", "f:5 bare=[]", "f:6 e f=g=[h]"));
 }
 
+TEST(PropertiesTest, NoBreakSpacesAroundKeyAndValueAreBlanks) {
+  EXPECT_THAT(parsed("\u00a0x\u00a0= \u00a0y\u00a0z\u00a0 "), ElementsAre("f:1 x=[y\u00a0z]"));
+}
+
 TEST(PropertiesTest, ACommentTakesAWholeLineAndIsNotContinued) {
   EXPECT_THAT(parsed("# a 1\n\n  ! b 2 \\\nc 3 # ${X}"), ElementsAre("f:4 c=[3 # ${X}]"));
 }
@@ -154,7 +158,7 @@ TEST(ConfKeysTest, ABadValueNamesKeyValueAndOrigin) {
            {"spark.ui.enabled", "yes", "true or false"},
            {"spark.ui.port", "65536", "from 0 to 65535"},
            {"spark.ui.retainedJobs", "0", "at least 1"},
-           {"spark.default.parallelism", "0", fmt::format("from 1 to {}", detail::kMostPartitions)},
+           {"spark.default.parallelism", "0", fmt::format("from 1 to {}", kMostPartitions)},
            {"spark.memory.fraction", "0,5", "a number"},
            {"spark.memory.fraction", "1.5", "a number from 0 to 1"},
            {"spark.driver.memory", "63", "at least 64m"},
