@@ -6,6 +6,7 @@ namespace tindra::detail {
 
 void EventBus::add(std::shared_ptr<Listener> listener) {
   if (isDelivering()) throw IllegalState("a listener cannot add listeners");
+  if (listener->wantsDetails()) wantsDetails_ = true;
   const std::lock_guard lock{mutex_};
   listeners_.push_back(std::move(listener));
 }

@@ -25,11 +25,15 @@ class EventBus {
   /// Whether the calling thread is inside a listener.
   [[nodiscard]] bool isDelivering() const { return deliverer_.load() == std::this_thread::get_id(); }
 
+  /// Whether any listener has asked for details.
+  [[nodiscard]] bool wantsDetails() const { return wantsDetails_.load(std::memory_order_relaxed); }
+
  private:
   Log* log_;
   std::mutex mutex_;  // guards listeners_, and is held while they run
   std::vector<std::shared_ptr<Listener>> listeners_;
   std::atomic<std::thread::id> deliverer_;
+  std::atomic<bool> wantsDetails_ = false;
 };
 
 }  // namespace tindra::detail

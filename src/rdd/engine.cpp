@@ -31,8 +31,8 @@ Engine::Engine(Conf userConf)
       metrics(std::make_shared<MetricsListener>()),
       events(*log),
       scheduler(settings.threads, settings.mostAttempts,
-                {memory, std::make_shared<StackPool>(), settings.batchSize, settings.mostBucketBytes},
-                events),
+                {memory, std::make_shared<StackPool>(), settings.batchSize, settings.mostBucketBytes}, events,
+                usage),
       process_(::getpid()) {
   // Weak, because blocks and shuffles hold the budget.
   memory->setReclaimers({.evictBlock =

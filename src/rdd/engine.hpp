@@ -51,6 +51,7 @@ class Engine : public std::enable_shared_from_this<Engine> {
   FileSystems fileSystems;
   Checkpoints checkpoints;
   EventBus events;
+  UsageReporter usage{*blocks, *memory, events};
   DagScheduler scheduler;
 
  private:

@@ -70,6 +70,7 @@ bool pushLines(const Split& split, const TextOptions& options, Task& task, Sink 
   for (BatchPacer pacer{task, sizeof(std::string_view)};; pacer.advance()) {
     const std::span lines = reader.next(pacer.limit());
     if (lines.empty()) return true;
+    task.metrics().inputRecords += lines.size();
     if (!sink({lines.data(), lines.size()})) return false;
   }
 }
@@ -77,6 +78,7 @@ bool pushLines(const Split& split, const TextOptions& options, Task& task, Sink 
 bool pushWholeFile(const Split& split, std::string content, Task& task, Sink sink) {
   std::pair<std::string, std::string> file{split.file->path, std::move(content)};
   task.metrics().inputBytes += split.length;
+  ++task.metrics().inputRecords;
   return sink({&file, 1, true});
 }
 
@@ -88,6 +90,7 @@ bool pushFixedRecords(const Split& split, std::size_t length, Task& task, Sink s
   BatchWriter<std::string_view> writer{task, sink};
   while (const std::size_t size = stream->read(buffer)) {
     task.metrics().inputBytes += size;
+    task.metrics().inputRecords += size / length;
     if (!writer.emitEach(size / length,
                          [first = buffer.data(), length](std::size_t i) {
                            return std::string_view{first + i * length, length};
@@ -112,6 +115,7 @@ bool pushObjects(const Split& split, const ObjectFormat& format, Task& task, Sin
       bytes = std::make_shared<Arena>(task.memory());
     owner = bytes;
     const auto [block, count] = reader.next(*bytes);
+    task.metrics().inputRecords += count;
     return std::pair{CheckedReader{block.data(), block.data() + block.size(), &owner, split.file->path},
                      count};
   };

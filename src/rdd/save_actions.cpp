@@ -20,6 +20,7 @@ void saveParts(const Handle& input, const std::string& path, SaveOptions options
     write(computation, part);
     // An interrupted function may have cut the partition short.
     computation.task.checkInterrupted();
+    computation.task.metrics().outputBytes += part.bytesWritten();
     part.commit();
   });
   located(site, [&] { committer->publish(input.numPartitions()); });
@@ -35,6 +36,7 @@ void saveText(const Handle& input, const std::string& path, SaveOptions options,
       text.clear();
       print(batch, text);
       part.write(text);
+      computation.task.metrics().outputRecords += batch.size;
       return true;
     });
   });
@@ -49,6 +51,7 @@ void saveObjects(const Handle& input, const std::string& path, SaveOptions optio
     computation.pushParent([&](Batch batch) {
       format.append(batch, block);
       count += batch.size;
+      computation.task.metrics().outputRecords += batch.size;
       if (block.size() < kObjectBlockSize) return true;
       file.write(block, std::exchange(count, 0));
       block.clear();

@@ -32,10 +32,11 @@ void setName(const Handle& rdd, std::string name) {
 
 void persist(const Handle& rdd, const BlockFormat& format, StorageLevel level, const CallSite& site) {
   Node& node = *rdd.node();
-  const auto cache = level == StorageLevel::NONE
-                         ? node.cache()
-                         : node.persist(std::make_shared<Cache>(rdd.engine()->blocks, format, level,
-                                                                describe(node), rdd.engine()->log));
+  const auto cache =
+      level == StorageLevel::NONE
+          ? node.cache()
+          : node.persist(std::make_shared<Cache>(rdd.engine()->blocks, format, level, node.id(),
+                                                 describe(node), rdd.engine()->log));
   if (!cache) return;
   if (cache->level() != level) {
     throw IllegalState(site.describe(fmt::format(
@@ -66,7 +67,7 @@ void localCheckpoint(const Handle& rdd, const BlockFormat& format, const CallSit
   requestCheckpoint(rdd, [&format, site](const Handle& due, const CallSite& action) {
     // A cache of its own, so that `unpersist` cannot drop what can no longer be computed.
     const auto cache = std::make_shared<Cache>(due.engine()->blocks, format, StorageLevel::MEMORY_AND_DISK,
-                                               describe(*due.node()), due.engine()->log);
+                                               due.node()->id(), describe(*due.node()), due.engine()->log);
     due.runJob(action, [&](std::size_t, const Computation& computation) {
       cache->read(
           computation.partition, computation.task, [&](Sink sink) { return computation.pushParent(sink); },

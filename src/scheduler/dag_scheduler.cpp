@@ -6,8 +6,8 @@
 namespace tindra::detail {
 
 DagScheduler::DagScheduler(std::size_t threads, std::size_t mostAttempts, TaskResources resources,
-                           EventBus& events)
-    : services_{std::move(resources), &events, mostAttempts}, pool_(threads) {}
+                           EventBus& events, UsageReporter& usage)
+    : services_{std::move(resources), &events, mostAttempts}, usage_(&usage), pool_(threads) {}
 
 void DagScheduler::checkMayRun(const CallSite& site) const {
   if (Task::current() != nullptr || services_.events->isDelivering()) {

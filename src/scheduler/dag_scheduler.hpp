@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "scheduler/stage_run.hpp"
+#include "scheduler/usage_reporter.hpp"
 #include "tindra/base/call_site.hpp"
 #include "tindra/lineage/dependency.hpp"
 
@@ -33,7 +34,8 @@ class JobRun;
 /// It has no thread of its own. The thread that calls `run` makes its job's decisions; see `JobRun`.
 class DagScheduler {
  public:
-  DagScheduler(std::size_t threads, std::size_t mostAttempts, TaskResources resources, EventBus& events);
+  DagScheduler(std::size_t threads, std::size_t mostAttempts, TaskResources resources, EventBus& events,
+               UsageReporter& usage);
 
   /// @throws IllegalState inside a task or a listener.
   void checkMayRun(const CallSite& site) const;
@@ -58,6 +60,7 @@ class DagScheduler {
   friend class JobRun;
 
   TaskServices services_;
+  UsageReporter* usage_;
   TaskPool pool_;
   std::once_flag poolStopped_;
 

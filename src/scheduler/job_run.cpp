@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <chrono>
 #include <numeric>
+#include <set>
 
+#include "storage/cache.hpp"
 #include "tindra/base/error.hpp"
 
 namespace tindra::detail {
@@ -33,6 +35,20 @@ std::vector<StageInfo> describeStages(const std::vector<PlannedStage>& plan, con
     std::ranges::sort(info.rddIds);
   }
   return stages;
+}
+
+std::vector<RddInfo> describeRdds(const PlannedStage& stage) {
+  std::vector<RddInfo> rdds;
+  rdds.reserve(stage.nodes.size());
+  for (const NodePtr& node : stage.nodes) {
+    RddInfo& rdd = rdds.emplace_back(
+        RddInfo{node->id(), node->kind(), node->name().text, node->site(), node->numPartitions(), {}});
+    const auto op = node->op();
+    for (const Dependency& dependency : op->dependencies) rdd.parentIds.push_back(dependency.parent->id());
+    if (const auto cache = node->cache()) rdd.storageLevel = cache->level();
+  }
+  std::ranges::sort(rdds, {}, &RddInfo::id);
+  return rdds;
 }
 
 }  // namespace
@@ -72,6 +88,10 @@ void JobRun::run() {
                                           const std::lock_guard lock{scheduler_->mutex_};
                                           scheduler_->wakeup_.notifyAll();
                                         }};
+  if (events.wantsDetails()) {
+    for (std::size_t stage = 0; stage < plan_.size(); ++stage)
+      info_.stages[stage].rdds = describeRdds(plan_[stage]);
+  }
   events.post([&](Listener& listener) { listener.onJobStart(info_); });
   do {
     findNeededStages();
@@ -124,9 +144,22 @@ void JobRun::applyUpdates() {
     for (const Stage& stage : stages_) {
       for (const auto& [partition, updates] : stage.updates) updates.apply();
     }
+    if (scheduler_->services_.events->wantsDetails()) describeAccumulators();
   } catch (...) {
     if (!error_) error_ = std::current_exception();
     finished_ = false;
+  }
+}
+
+void JobRun::describeAccumulators() {
+  std::set<const UpdateTarget*> seen;
+  const auto describeOnce = [&](UpdateTarget& target) {
+    if (!seen.insert(&target).second) return;
+    if (AccumulatorInfo info = target.describe(); !info.name.empty())
+      info_.accumulators.push_back(std::move(info));
+  };
+  for (const Stage& stage : stages_) {
+    for (const auto& [partition, updates] : stage.updates) updates.forEachTarget(describeOnce);
   }
 }
 
@@ -264,6 +297,7 @@ void JobRun::onTasksOver(std::size_t stage) {
   } else {
     outcome.state = Outcome::State::cancelled;
   }
+  scheduler_->usage_->report();
   scheduler_->services_.events->post(
       [&](Listener& listener) { listener.onStageEnd(info_.stages[stage], outcome); });
 }

@@ -46,6 +46,7 @@ class JobRun {
   /// Prepares to go on after tasks found data missing. Returns false if the job has ended for another reason.
   bool recover();
   void applyUpdates();
+  void describeAccumulators();
   void startReadyStages();
   void start(std::size_t stage);
   std::optional<Report> awaitReport();

@@ -1,6 +1,7 @@
 #include "scheduler/stage_run.hpp"
 
 #include <algorithm>
+#include <ctime>
 
 #include "tindra/base/error.hpp"
 
@@ -15,6 +16,12 @@ bool isLostData(const std::exception_ptr& error) {
   } catch (...) {
     return false;
   }
+}
+
+std::chrono::nanoseconds cpuTimeOfThisThread() {
+  std::timespec time{};
+  ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds{time.tv_sec} + std::chrono::nanoseconds{time.tv_nsec};
 }
 
 }  // namespace
@@ -40,10 +47,10 @@ std::map<std::size_t, Updates> StageRun::takeUpdates() {
   return std::move(updates_);
 }
 
-void StageRun::runTask(std::size_t index) noexcept {
+void StageRun::runTask(std::size_t index, std::size_t thread) noexcept {
   for (std::size_t attempt = 0; order_.partitions[index] < scope_.firstInterrupted; ++attempt) {
     try {
-      if (runAttempt(index, attempt)) return;
+      if (runAttempt(index, attempt, thread)) return;
     } catch (...) {
       // Even the bookkeeping may find no memory.
       recordFailure({order_.partitions[index], attempt + 1, std::current_exception(), false});
@@ -51,11 +58,15 @@ void StageRun::runTask(std::size_t index) noexcept {
   }
 }
 
-bool StageRun::runAttempt(std::size_t index, std::size_t attempt) {
-  const TaskInfo info{order_.stageId, order_.partitions[index], attempt, services_->nextAttemptId++};
+bool StageRun::runAttempt(std::size_t index, std::size_t attempt, std::size_t thread) {
+  TaskInfo info{order_.stageId, order_.partitions[index], attempt, services_->nextAttemptId++, index, thread};
+  const bool isDetailed = services_->events->wantsDetails();
+  if (isDetailed) info.launchTime = std::chrono::system_clock::now();
   services_->events->post([&](Listener& listener) { listener.onTaskStart(info); });
   Task task{info, scope_, services_->resources};
+  const auto cpuTimeBefore = isDetailed ? cpuTimeOfThisThread() : std::chrono::nanoseconds{};
   std::exception_ptr error = task.run(order_.depth, [&] { order_.body(index, task); });
+  if (isDetailed) task.metrics().cpuTime = cpuTimeOfThisThread() - cpuTimeBefore;
   if (Updates updates = task.takeUpdates(!error); !updates.empty()) {
     const std::lock_guard lock{mutex_};
     updates_[info.partitionId].append(std::move(updates));

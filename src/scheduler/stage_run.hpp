@@ -64,12 +64,12 @@ class StageRun final : public TaskSet {
   /// Of the tasks that have failed, the one with the lowest partition.
   [[nodiscard]] std::optional<TaskFailure> failure() const;
 
-  void runTask(std::size_t index) noexcept override;
+  void runTask(std::size_t index, std::size_t thread) noexcept override;
   void onTasksOver() noexcept override;
 
  private:
   /// Returns false if the task should be tried again.
-  bool runAttempt(std::size_t index, std::size_t attempt);
+  bool runAttempt(std::size_t index, std::size_t attempt, std::size_t thread);
   void recordFailure(TaskFailure failure);
 
   Order order_;

@@ -14,7 +14,8 @@ TaskPool::TaskPool(std::size_t threads) {
   threads_.reserve(threads);
   try {
     while (threads_.size() < threads) {
-      ::pthread_setname_np(threads_.emplace_back([this] { work(); }).native_handle(), "tindra-task");
+      threads_.emplace_back([this, thread = threads_.size()] { work(thread); });
+      ::pthread_setname_np(threads_.back().native_handle(), "tindra-task");
     }
   } catch (const std::system_error& error) {
     stop();
@@ -54,7 +55,7 @@ void TaskPool::stop() {
   }
 }
 
-void TaskPool::work() {
+void TaskPool::work(std::size_t thread) {
   std::unique_lock lock{mutex_};
   while (!stopping_) {
     if (queue_.empty()) {
@@ -68,7 +69,7 @@ void TaskPool::work() {
     ++tasks.running_;
 
     lock.unlock();
-    tasks.runTask(index);
+    tasks.runTask(index, thread);
     lock.lock();
 
     if (--tasks.running_ == 0 && tasks.started_ == tasks.size_) {

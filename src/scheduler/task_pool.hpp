@@ -13,8 +13,8 @@ namespace tindra::detail {
 /// Some tasks for a `TaskPool`. It must live until it is told that they are over.
 class TaskSet {
  public:
-  /// Called once for each index, on any thread, unless the set is withdrawn first.
-  virtual void runTask(std::size_t index) noexcept = 0;
+  /// Called once for each index, unless the set is withdrawn first. Threads are numbered from 0.
+  virtual void runTask(std::size_t index, std::size_t thread) noexcept = 0;
 
   /// Called once, when no task runs and no more will. The pool does not touch the set afterwards.
   virtual void onTasksOver() noexcept = 0;
@@ -48,7 +48,7 @@ class TaskPool {
   void stop();
 
  private:
-  void work();
+  void work(std::size_t thread);
 
   std::mutex mutex_;  // guards queue_, stopping_ and the counters of the sets
   Wakeup wakeup_;

@@ -12,6 +12,7 @@ std::size_t BlockStore::newCache() {
 
 BlockStore::Blocks::node_type BlockStore::extract(Blocks::iterator entry) {
   if (entry->second.lastUse != inMemory_.end()) inMemory_.erase(entry->second.lastUse);
+  ++version_;
   return stored_.extract(entry);
 }
 
@@ -39,6 +40,7 @@ void BlockStore::settle(BlockId id, CachedPartition::Ptr block) {
   claimed_.erase(id);
   settled_.notify_all();
   if (!block) return;
+  ++version_;
   const auto lastUse = block->memoryBytes() > 0 ? inMemory_.insert(inMemory_.end(), id) : inMemory_.end();
   stored_.emplace(id, Stored{std::move(block), lastUse});
 }
@@ -75,6 +77,7 @@ void BlockStore::drop(std::size_t cache) noexcept {
 void BlockStore::clear() noexcept {
   Blocks dropped;
   const std::lock_guard lock{mutex_};
+  ++version_;
   inMemory_.clear();
   dropped.swap(stored_);
 }
@@ -91,6 +94,20 @@ BlockStore::Usage BlockStore::usage(std::size_t cache) const {
     usage.diskBytes += block.diskBytes();
   }
   return usage;
+}
+
+std::size_t BlockStore::version() const {
+  const std::lock_guard lock{mutex_};
+  return version_;
+}
+
+std::vector<BlockInfo> BlockStore::list() const {
+  const std::lock_guard lock{mutex_};
+  std::vector<BlockInfo> blocks;
+  blocks.reserve(stored_.size());
+  for (const auto& [id, stored] : stored_)
+    blocks.push_back({id.rdd, id.partition, true, stored.block->memoryBytes(), stored.block->diskBytes()});
+  return blocks;
 }
 
 }  // namespace tindra::detail

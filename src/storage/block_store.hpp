@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 #include <set>
+#include <vector>
 
 #include "storage/cached_partition.hpp"
 
@@ -19,6 +20,7 @@ class BlockStore {
   struct BlockId {
     std::size_t cache;
     std::size_t partition;
+    std::size_t rdd = 0;  ///< The cache's RDD, for `list`.
     auto operator<=>(const BlockId&) const = default;
   };
 
@@ -47,6 +49,10 @@ class BlockStore {
 
   [[nodiscard]] Usage usage(std::size_t cache) const;
 
+  /// Differs whenever a block has come, moved or gone.
+  [[nodiscard]] std::size_t version() const;
+  [[nodiscard]] std::vector<BlockInfo> list() const;
+
  private:
   struct Stored {
     CachedPartition::Ptr block;
@@ -60,6 +66,7 @@ class BlockStore {
   mutable std::mutex mutex_;  // guards the members below
   std::condition_variable settled_;
   std::size_t nextCache_ = 0;
+  std::size_t version_ = 0;
   Blocks stored_;
   std::list<BlockId> inMemory_;  // least recently used first
   std::set<BlockId> claimed_;

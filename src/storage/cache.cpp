@@ -14,10 +14,11 @@ bool addingTo(Updates& updates, Task& task, FunctionRef<bool()> body) {
 }  // namespace
 
 Cache::Cache(std::shared_ptr<BlockStore> store, const BlockFormat& format, StorageLevel level,
-             std::string label, std::shared_ptr<Log> log)
+             std::size_t rddId, std::string label, std::shared_ptr<Log> log)
     : store_(std::move(store)),
       format_(&format),
       level_(level),
+      rddId_(rddId),
       label_(std::move(label)),
       log_(std::move(log)),
       id_(store_->newCache()) {}
@@ -27,9 +28,9 @@ Cache::~Cache() {
 }
 
 bool Cache::read(std::size_t partition, Task& task, FunctionRef<bool(Sink)> compute, Sink sink) {
-  CachedPartition::Ptr block = store_->findOrClaim({id_, partition}, task);
+  CachedPartition::Ptr block = store_->findOrClaim({id_, partition, rddId_}, task);
   if (!block) {
-    const ScopeExit endClaim{[&] { store_->settle({id_, partition}, block); }};
+    const ScopeExit endClaim{[&] { store_->settle({id_, partition, rddId_}, block); }};
     block = fill(partition, task, compute);
   }
   return block ? block->pushTo(task, sink) : passThrough(partition, task, compute, sink);

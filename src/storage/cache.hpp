@@ -14,8 +14,8 @@ namespace tindra::detail {
 class Cache {
  public:
   /// `label` names the RDD in warnings.
-  Cache(std::shared_ptr<BlockStore> store, const BlockFormat& format, StorageLevel level, std::string label,
-        std::shared_ptr<Log> log);
+  Cache(std::shared_ptr<BlockStore> store, const BlockFormat& format, StorageLevel level, std::size_t rddId,
+        std::string label, std::shared_ptr<Log> log);
   Cache(const Cache&) = delete;
   Cache& operator=(const Cache&) = delete;
   ~Cache();
@@ -34,6 +34,7 @@ class Cache {
   std::shared_ptr<BlockStore> store_;
   const BlockFormat* format_;
   StorageLevel level_;
+  std::size_t rddId_;
   std::string label_;
   std::shared_ptr<Log> log_;
   std::size_t id_;

@@ -11,6 +11,25 @@
 
 namespace tindra {
 
+enum class StorageLevel : std::uint8_t;
+
+/// An RDD as it is when a job starts.
+struct RddInfo {
+  std::size_t id = 0;
+  const char* kind = "";  ///< Spark's class for it, such as `ShuffledRDD`.
+  std::string name;       ///< From `setName`, or the paths of a source.
+  CallSite callSite;
+  std::size_t numPartitions = 0;
+  std::vector<std::size_t> parentIds;  ///< Those in other stages too.
+  StorageLevel storageLevel{};
+};
+
+/// A named accumulator and its total.
+struct AccumulatorInfo {
+  std::string name;
+  std::string value;  ///< A number, text or the size of a collection. Empty for any other type.
+};
+
 /// A set of tasks that run the same chain of narrow operators, each on its own partition.
 struct StageInfo {
   std::size_t id = 0;
@@ -19,6 +38,7 @@ struct StageInfo {
   bool writesShuffle = false;
   std::vector<std::size_t> parentIds;
   std::vector<std::size_t> rddIds;
+  std::vector<RddInfo> rdds = {};  ///< A detail. In the order of `rddIds`.
 };
 
 /// See `Context::setLocalProperty`.
@@ -30,6 +50,8 @@ struct JobInfo {
   /// Every stage of the lineage, parents first. Those whose output exists are listed, but do not run.
   std::vector<StageInfo> stages;
   Properties properties;
+  /// A detail, for `onJobEnd`: those that the job added to.
+  std::vector<AccumulatorInfo> accumulators = {};
 };
 
 struct TaskInfo {
@@ -37,6 +59,9 @@ struct TaskInfo {
   std::size_t partitionId = 0;
   std::size_t attemptNumber = 0;
   std::size_t taskAttemptId = 0;
+  std::size_t index = 0;                                  ///< Its place among the tasks that the stage runs.
+  std::size_t thread = 0;                                 ///< Which of the context's threads runs it, from 0.
+  std::chrono::system_clock::time_point launchTime = {};  ///< A detail.
 };
 
 struct TaskMetrics {
@@ -45,6 +70,28 @@ struct TaskMetrics {
   std::uint64_t shuffleBytesRead = 0;
   std::uint64_t shuffleBytesWritten = 0;
   std::uint64_t spilledBytes = 0;  ///< Written to `spark.local.dir`, after compression.
+  std::uint64_t inputRecords = 0;
+  std::uint64_t outputBytes = 0;  ///< Saved to files, before compression.
+  std::uint64_t outputRecords = 0;
+  std::chrono::nanoseconds cpuTime{0};  ///< A detail.
+};
+
+/// One cached partition.
+struct BlockInfo {
+  std::size_t rddId = 0;
+  std::size_t partitionId = 0;
+  bool isStored = false;  ///< False once it has been dropped.
+  std::size_t memoryBytes = 0;
+  std::size_t diskBytes = 0;
+  auto operator<=>(const BlockInfo&) const = default;
+};
+
+/// How the memory budget is used, in bytes.
+struct MemoryInfo {
+  std::size_t working = 0;  ///< Tables, buffers and results.
+  std::size_t shuffle = 0;
+  std::size_t storage = 0;
+  bool operator==(const MemoryInfo&) const = default;
 };
 
 /// How a task, stage or job ended.
@@ -61,6 +108,11 @@ struct Outcome {
 class Listener {
  public:
   virtual ~Listener() = default;
+
+  /// Whether it needs what is marked as a detail. Those cost each job some microseconds, so they are left
+  /// empty until a listener asks. Called once, when the listener is added.
+  [[nodiscard]] virtual bool wantsDetails() const { return false; }
+
   virtual void onJobStart(const JobInfo& /*job*/) {}
   virtual void onStageStart(const StageInfo& /*stage*/) {}
   virtual void onTaskStart(const TaskInfo& /*task*/) {}
@@ -69,6 +121,11 @@ class Listener {
   virtual void onStageEnd(const StageInfo& /*stage*/, const Outcome& /*outcome*/) {}
   virtual void onStageSkipped(const StageInfo& /*stage*/) {}
   virtual void onJobEnd(const JobInfo& /*job*/, const Outcome& /*outcome*/) {}
+
+  // Details. Changes are reported before each stage ends, and with a web UI or event log also several times a
+  // second, between jobs too.
+  virtual void onBlockUpdate(const BlockInfo& /*block*/) {}
+  virtual void onMemoryUpdate(const MemoryInfo& /*memory*/) {}
 };
 
 }  // namespace tindra

@@ -8,9 +8,36 @@
 #include <vector>
 
 #include "tindra/serial/ownership.hpp"
+#include "tindra/serial/text_form.hpp"
 #include "tindra/task/task.hpp"
 
 namespace tindra {
+namespace detail {
+
+template <typename Number>
+struct Tally {
+  using Sum = Number;
+  Number sum = 0;
+  std::size_t count = 0;
+};
+
+/// See `AccumulatorInfo::value`.
+template <typename T>
+std::string summaryOf(const T& total) {
+  std::string text;
+  if constexpr (std::is_integral_v<T> || std::same_as<T, double> || std::same_as<T, float> ||
+                std::same_as<T, std::string>) {
+    appendText(text, total);
+  } else if constexpr (requires { requires std::same_as<T, Tally<typename T::Sum>>; }) {
+    text = summaryOf(total.sum);
+  } else if constexpr (std::ranges::sized_range<const T>) {
+    const auto size = std::ranges::size(total);
+    text = std::to_string(size) + (size == 1 ? " element" : " elements");
+  }
+  return text;
+}
+
+}  // namespace detail
 
 /// A total that tasks add to and the caller reads. A cheap handle: capture it by value. Thread-safe.
 ///
@@ -69,6 +96,12 @@ class Accumulator {
       mergeInto(value, *static_cast<const T*>(partial));
     }
 
+    AccumulatorInfo describe() override {
+      if (name.empty()) return {};
+      const std::lock_guard lock{mutex};
+      return {name, detail::summaryOf(value)};
+    }
+
     const T zero;
     const std::function<void(T&, const T&)> mergeInto;
     const std::string name;
@@ -109,10 +142,7 @@ class NumberAccumulator {
   [[nodiscard]] const std::string& name() const { return tally_.name(); }
 
  private:
-  struct Tally {
-    Number sum = 0;
-    std::size_t count = 0;
-  };
+  using Tally = detail::Tally<Number>;
 
   Accumulator<Tally> tally_;
 };

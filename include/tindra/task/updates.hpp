@@ -3,6 +3,8 @@
 #include <memory>
 #include <vector>
 
+#include "tindra/events/listener.hpp"
+
 namespace tindra::detail {
 
 /// The total of an accumulator.
@@ -10,6 +12,9 @@ class UpdateTarget {
  public:
   /// Merges in what one task has added. Thread-safe.
   virtual void merge(void* partial) = 0;
+
+  /// Its name and present total. Thread-safe.
+  [[nodiscard]] virtual AccumulatorInfo describe() = 0;
 
  protected:
   ~UpdateTarget() = default;
@@ -38,6 +43,11 @@ class Updates {
 
   void apply() const {
     for (const Entry& entry : entries_) entry.target->merge(entry.partial.get());
+  }
+
+  template <typename Use>
+  void forEachTarget(Use use) const {
+    for (const Entry& entry : entries_) use(*entry.target);
   }
 
   [[nodiscard]] bool empty() const { return entries_.empty(); }
