@@ -1,4 +1,4 @@
-# Read by find_package(tindra). Defines tindra::tindra.
+# Read by find_package(tindra). Defines tindra::tindra, and tindra::ui if the component 'ui' is available.
 cmake_policy(VERSION 3.22)
 
 include("${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake")
@@ -8,12 +8,24 @@ if(tindra_missing_message)
   return()
 endif()
 
+include("${CMAKE_CURRENT_LIST_DIR}/ui_dependencies.cmake" OPTIONAL RESULT_VARIABLE tindra_has_ui)
+set(tindra_ui_FOUND FALSE)
+if(tindra_has_ui AND tindra_httplib_FOUND)
+  set(tindra_ui_FOUND TRUE)
+endif()
+
 foreach(tindra_component IN LISTS tindra_FIND_COMPONENTS)
-  if(tindra_FIND_REQUIRED_${tindra_component})
+  if(tindra_FIND_REQUIRED_${tindra_component} AND NOT tindra_${tindra_component}_FOUND)
     set(tindra_FOUND FALSE)
     set(tindra_NOT_FOUND_MESSAGE "Tindra has no component '${tindra_component}'")
+    if(tindra_component STREQUAL "ui" AND tindra_has_ui)
+      set(tindra_NOT_FOUND_MESSAGE "Tindra's component 'ui' needs cpp-httplib (libcpp-httplib-dev)")
+    endif()
     return()
   endif()
 endforeach()
 
 include("${CMAKE_CURRENT_LIST_DIR}/tindra-targets.cmake")
+if(tindra_ui_FOUND)
+  include("${CMAKE_CURRENT_LIST_DIR}/tindra-ui-targets.cmake")
+endif()

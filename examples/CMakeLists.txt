@@ -4,7 +4,7 @@ tindra_set_warnings(example-support)
 
 function(tindra_add_example name)
   add_executable(${name} ${ARGN})
-  target_link_libraries(${name} PRIVATE tindra::tindra example-support)
+  target_link_libraries(${name} PRIVATE tindra::tindra example-support $<TARGET_NAME_IF_EXISTS:tindra::ui>)
   tindra_set_warnings(${name})
 endfunction()
 

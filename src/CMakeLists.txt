@@ -14,6 +14,14 @@ target_link_libraries(tindra
           PkgConfig::tindra_isal PkgConfig::tindra_lz4 PkgConfig::tindra_xxhash PkgConfig::tindra_zstd)
 tindra_set_warnings(tindra)
 
+if(TINDRA_BUILD_UI)
+  # A parent project compiles it only if it links it.
+  if(PROJECT_IS_TOP_LEVEL OR TINDRA_INSTALL)
+    add_subdirectory(ui)
+  else()
+    add_subdirectory(ui EXCLUDE_FROM_ALL)
+  endif()
+endif()
 if(TINDRA_BUILD_CLI)
   add_subdirectory(cli)
 endif()

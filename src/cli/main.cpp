@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <memory>
 
+#include "cli/history.hpp"
 #include "cli/submit.hpp"
 
 namespace tindra::cli {
@@ -50,6 +51,7 @@ int run(int argc, char** argv) {
   app.set_version_flag("--version", "tindra " TINDRA_VERSION);
   app.require_subcommand(1);
   addSubmitCommand(app);
+  addHistoryCommand(app);
   try {
     app.parse(argc, argv);
     return 0;

@@ -158,6 +158,10 @@ void Context::setLogLevel(std::string_view component, std::string_view level) co
   engine_->log->setLevel(component, level);
 }
 
+std::optional<std::string> Context::uiWebUrl() const {
+  return engine_->uiUrl();
+}
+
 std::map<std::size_t, StorageInfo> Context::getPersistentRDDs() const {
   std::map<std::size_t, StorageInfo> byId;
   for (const detail::NodePtr& node : engine_->persistedNodes()) {

@@ -47,6 +47,7 @@ Engine::Engine(Conf userConf)
                              }});
   events.add(metrics);
   startReporting();
+  ui_ = startUi(*this);
 }
 
 void Engine::startReporting() {
@@ -72,6 +73,7 @@ void Engine::stop() {
   if (isForked()) return;
   scheduler.stop();
   if (progressBar_) progressBar_->stop();
+  if (ui_) ui_->stop();
   checkpoints.clear();
   blocks->clear();
   transport->clear();

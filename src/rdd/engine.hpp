@@ -15,6 +15,7 @@
 #include "lineage/node.hpp"
 #include "rdd/checkpoints.hpp"
 #include "rdd/settings.hpp"
+#include "rdd/ui_service.hpp"
 #include "scheduler/dag_scheduler.hpp"
 #include "shuffle/transport.hpp"
 #include "storage/block_store.hpp"
@@ -33,6 +34,8 @@ class Engine : public std::enable_shared_from_this<Engine> {
   /// Whether this process is a fork of the one that made the engine, and so lacks its threads.
   [[nodiscard]] bool isForked() const;
   void stop();
+
+  [[nodiscard]] std::optional<std::string> uiUrl() const { return ui_ ? ui_->url() : std::nullopt; }
 
   /// The local properties of the calling thread.
   [[nodiscard]] Properties properties() const;
@@ -63,6 +66,7 @@ class Engine : public std::enable_shared_from_this<Engine> {
   std::atomic<bool> hasProperties_ = false;
   std::mutex mutex_;  // guards persisted_
   std::map<std::size_t, std::weak_ptr<Node>> persisted_;
+  std::unique_ptr<UiService> ui_;  // may be null; last, since its threads use the rest
 };
 
 }  // namespace tindra::detail

@@ -52,6 +52,9 @@ test_install() {
 
   prefix/bin/tindra submit --conf spark.ui.enabled=false with-g++/consumer
 
+  if [[ -e prefix/share/tindra/ui ]]; then
+    [[ $(probe 'QUIET;COMPONENTS;ui') == '-- found: 1' ]] || fail "the component ui was not found"
+  fi
   local without_hwy=-DCMAKE_DISABLE_FIND_PACKAGE_hwy=ON
   [[ $(probe QUIET) == '-- found: 1' ]] || fail "QUIET was not quiet"
   [[ $(probe '99;QUIET') == '-- found: 0' ]] || fail "a wrong version was accepted"

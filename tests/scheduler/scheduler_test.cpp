@@ -258,6 +258,65 @@ TEST(ListenerTest, HearsEveryEventOfAJobInOrderBeforeTheActionReturns) {
                                      "stage 5 fails", "job 2 fails"}));
 }
 
+struct Inspector final : Listener {
+  explicit Inspector(bool wants) : isCurious(wants) {}
+  [[nodiscard]] bool wantsDetails() const override { return isCurious; }
+  void onTaskStart(const TaskInfo& info) override { task = info; }
+  void onJobEnd(const JobInfo& info, const Outcome&) override { job = info; }
+  void onBlockUpdate(const BlockInfo& block) override { blocks.push_back(block); }
+  void onMemoryUpdate(const MemoryInfo& info) override { memory = info; }
+
+  bool isCurious;
+  JobInfo job;
+  TaskInfo task;
+  std::vector<BlockInfo> blocks;
+  MemoryInfo memory;
+};
+
+TEST(ListenerTest, GetsDetailsOnlyOnceOneAsksForThem) {
+  const Context sc{withThreads(1)};
+  const auto plain = std::make_shared<Inspector>(false);
+  sc.addListener(plain);
+  const auto sum = sc.longAccumulator("sum");
+  const auto numbers =
+      tapped(sc.range(0, 4, 1, 2), [sum, unnamed = sc.longAccumulator()](std::int64_t number) {
+        sum.add(number);
+        unnamed.add(1);
+      });
+  numbers.count();
+  EXPECT_TRUE(plain->job.stages.at(0).rdds.empty());
+
+  const auto curious = std::make_shared<Inspector>(true);
+  sc.addListener(curious);
+  numbers.setName("numbers");
+  numbers.cache();
+  const auto before = std::chrono::system_clock::now();
+  numbers.count();
+  const std::vector<RddInfo> rdds = curious->job.stages.at(0).rdds;
+  EXPECT_EQ(rdds.back().name, "numbers");
+  EXPECT_EQ(rdds.back().storageLevel, StorageLevel::MEMORY_ONLY);
+  EXPECT_EQ(rdds.back().parentIds, std::vector{rdds.at(rdds.size() - 2).id});
+  EXPECT_GE(curious->task.launchTime, before);
+  ASSERT_EQ(curious->job.accumulators.size(), 1U);
+  EXPECT_EQ(curious->job.accumulators[0].value, "12");
+  ASSERT_EQ(curious->blocks.size(), 2U);
+  EXPECT_TRUE(curious->blocks[1].isStored);
+  EXPECT_GT(curious->memory.storage, 0U);
+
+  numbers.unpersist();
+  numbers.count();
+  EXPECT_EQ(curious->blocks.back(), (BlockInfo{rdds.back().id, 1, false}));
+  EXPECT_EQ(curious->memory.storage, 0U);
+}
+
+TEST(ListenerTest, TheUiAndTheEventLogNeedTheirTargetLinked) {
+  for (const char* key : {"spark.ui.enabled", "spark.eventLog.enabled"})
+    EXPECT_THAT([&] { Context{withThreads(1).set(key, "true")}; },
+                throwsWith<InvalidArgument>(key, "tindra::ui"));
+  EXPECT_EQ(Context{withThreads(1).set("spark.ui.enabled", "true", "tindra submit")}.uiWebUrl(),
+            std::nullopt);
+}
+
 TEST_F(SchedulerTest, ListenersAreCalledOneAtATime) {
   const auto diary = std::make_shared<Diary>();
   sc_.addListener(diary);

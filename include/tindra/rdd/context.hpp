@@ -270,6 +270,9 @@ class Context {
   [[nodiscard]] Metrics metrics() const;
   void addListener(std::shared_ptr<Listener> listener) const;
 
+  /// The address of the web UI, such as `http://127.0.0.1:4040`, if it is on. See docs/web-ui.md.
+  [[nodiscard]] std::optional<std::string> uiWebUrl() const;
+
   /// Sets the level of the log's components, except those that have one of their own: `ALL`, `TRACE`,
   /// `DEBUG`, `INFO`, `WARN`, `ERROR`, `FATAL` or `OFF`, in any case.
   /// @throws InvalidArgument if a name is unknown.

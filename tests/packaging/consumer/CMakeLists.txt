@@ -14,4 +14,8 @@ endif()
 
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE tindra::tindra)
+if(tindra_ui_FOUND)
+  target_link_libraries(consumer PRIVATE tindra::ui)
+  target_compile_definitions(consumer PRIVATE WITH_UI)
+endif()
 target_compile_options(consumer PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror)

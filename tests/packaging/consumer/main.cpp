@@ -8,7 +8,11 @@ int main(int /*argc*/, char** argv) {
   const std::string path = std::string{argv[0]} + "-words.txt";
   std::ofstream{path} << "to be or\nnot to be\n";
 
-  const tindra::Context sc{tindra::Conf{}.setAppName("consumer").setMaster("local[2]")};
+  tindra::Conf conf;
+#ifdef WITH_UI
+  conf.set("spark.ui.enabled", "true").set("spark.ui.port", "0");
+#endif
+  const tindra::Context sc{conf.setAppName("consumer").setMaster("local[2]")};
   const auto counts = sc.textFile(path)
                           .flatMap([](std::string_view line) { return tindra::words(line); })
                           .map([](std::string_view word) { return std::pair{word, 1L}; })
