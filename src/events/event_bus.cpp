@@ -1,12 +1,12 @@
 #include "events/event_bus.hpp"
 
-#include "base/log.hpp"
 #include "tindra/base/error.hpp"
 
 namespace tindra::detail {
 
 void EventBus::add(std::shared_ptr<Listener> listener) {
   if (isDelivering()) throw IllegalState("a listener cannot add listeners");
+  if (listener->wantsDetails()) wantsDetails_ = true;
   const std::lock_guard lock{mutex_};
   listeners_.push_back(std::move(listener));
 }
@@ -18,7 +18,7 @@ void EventBus::post(FunctionRef<void(Listener&)> event) noexcept {
     try {
       event(*listener);
     } catch (...) {
-      warn("a listener threw: " + messageOf(std::current_exception()));
+      log_->warn(LogComponent::events, "a listener threw: {}", messageOf(std::current_exception()));
     }
   }
   deliverer_.store({}, std::memory_order_relaxed);

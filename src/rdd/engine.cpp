@@ -2,6 +2,10 @@
 
 #include <unistd.h>
 
+#include "base/conf_keys.hpp"
+#include "base/text.hpp"
+#include "base/unknown_keys.hpp"
+#include "events/log_listener.hpp"
 #include "shuffle/local_transport.hpp"
 #include "task/fiber.hpp"
 
@@ -17,16 +21,18 @@ auto& propertiesOfThisThread() {
 }  // namespace
 
 Engine::Engine(Conf userConf)
-    : conf(std::move(userConf)),
+    : conf(checkedWithDefaults(std::move(userConf))),
       settings(conf, machineLimits()),
+      log(std::make_shared<Log>(conf)),
       memory(
           std::make_shared<MemoryBudget>(settings.memory, std::make_shared<SpillSpace>(settings.localDirs))),
       blocks(std::make_shared<BlockStore>()),
       transport(std::make_shared<LocalTransport>()),
       metrics(std::make_shared<MetricsListener>()),
+      events(*log),
       scheduler(settings.threads, settings.mostAttempts,
-                {memory, std::make_shared<StackPool>(), settings.batchSize, settings.mostBucketBytes},
-                events),
+                {memory, std::make_shared<StackPool>(), settings.batchSize, settings.mostBucketBytes}, events,
+                usage),
       process_(::getpid()) {
   // Weak, because blocks and shuffles hold the budget.
   memory->setReclaimers({.evictBlock =
@@ -40,6 +46,23 @@ Engine::Engine(Conf userConf)
                                return shuffles && shuffles->spillOne();
                              }});
   events.add(metrics);
+  startReporting();
+  ui_ = startUi(*this);
+}
+
+void Engine::startReporting() {
+  log->info(LogComponent::context, "'{}' starts on {} with {} and a budget of {}", settings.appName,
+            settings.master, formatCount(settings.threads, "thread"), formatBytes(settings.memory.total));
+  for (const auto& [key, value] : conf.getAll()) {
+    if (const auto warning = warningAboutKey(key, conf.originOf(key)))
+      log->warn(LogComponent::conf, "{}", *warning);
+  }
+  if (conf.getBoolean("spark.ui.showConsoleProgress") && ProgressBar::isPossible()) {
+    const std::chrono::milliseconds interval{conf.getTimeAsMs("spark.ui.consoleProgress.update.interval")};
+    progressBar_ = std::make_shared<ProgressBar>(*log, interval);
+    events.add(progressBar_);
+  }
+  events.add(std::make_shared<LogListener>(*log));
 }
 
 bool Engine::isForked() const {
@@ -49,6 +72,8 @@ bool Engine::isForked() const {
 void Engine::stop() {
   if (isForked()) return;
   scheduler.stop();
+  if (progressBar_) progressBar_->stop();
+  if (ui_) ui_->stop();
   checkpoints.clear();
   blocks->clear();
   transport->clear();

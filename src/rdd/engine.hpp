@@ -7,12 +7,15 @@
 #include <memory>
 #include <mutex>
 
+#include "base/log.hpp"
 #include "events/event_bus.hpp"
 #include "events/metrics_listener.hpp"
+#include "events/progress_bar.hpp"
 #include "io/file_systems.hpp"
 #include "lineage/node.hpp"
 #include "rdd/checkpoints.hpp"
 #include "rdd/settings.hpp"
+#include "rdd/ui_service.hpp"
 #include "scheduler/dag_scheduler.hpp"
 #include "shuffle/transport.hpp"
 #include "storage/block_store.hpp"
@@ -32,6 +35,8 @@ class Engine : public std::enable_shared_from_this<Engine> {
   [[nodiscard]] bool isForked() const;
   void stop();
 
+  [[nodiscard]] std::optional<std::string> uiUrl() const { return ui_ ? ui_->url() : std::nullopt; }
+
   /// The local properties of the calling thread.
   [[nodiscard]] Properties properties() const;
   [[nodiscard]] Properties& editProperties();
@@ -39,8 +44,9 @@ class Engine : public std::enable_shared_from_this<Engine> {
   void notePersisted(const NodePtr& node);
   [[nodiscard]] std::vector<NodePtr> persistedNodes();
 
-  const Conf conf;
+  const Conf conf;  ///< With the defaults of base/conf_keys.cpp filled in.
   const Settings settings;
+  const std::shared_ptr<Log> log;
   const std::shared_ptr<MemoryBudget> memory;
   const std::shared_ptr<BlockStore> blocks;
   const std::shared_ptr<ShuffleTransport> transport;
@@ -48,14 +54,19 @@ class Engine : public std::enable_shared_from_this<Engine> {
   FileSystems fileSystems;
   Checkpoints checkpoints;
   EventBus events;
+  UsageReporter usage{*blocks, *memory, events};
   DagScheduler scheduler;
 
  private:
+  void startReporting();
+
+  std::shared_ptr<ProgressBar> progressBar_;  // null if it is off
   const pid_t process_;
   std::atomic<std::size_t> nextNodeId_ = 0;
   std::atomic<bool> hasProperties_ = false;
   std::mutex mutex_;  // guards persisted_
   std::map<std::size_t, std::weak_ptr<Node>> persisted_;
+  std::unique_ptr<UiService> ui_;  // may be null; last, since its threads use the rest
 };
 
 }  // namespace tindra::detail
