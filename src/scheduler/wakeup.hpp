@@ -24,6 +24,9 @@ class Wakeup {
   void notifyAll();
 
  private:
+  void poll(std::unique_lock<std::mutex>& lock, std::uint64_t before);
+
+  unsigned waitsWithoutPolling_ = 0;
   std::atomic<std::uint64_t> notifications_ = 0;
   std::condition_variable condition_;
 };
