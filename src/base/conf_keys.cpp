@@ -51,7 +51,10 @@ constexpr auto kKeys = std::to_array<ConfKey>({
     {"spark.ui.retainedTasks", integer, "100000", {1}},
     {"spark.eventLog.enabled", boolean, "false", {}},
     {"spark.eventLog.dir", text, "/tmp/spark-events", {}},
-    {"spark.redaction.regex", text, "(?i)secret|password|token|access[.]?key", {}},
+    {"spark.redaction.regex",
+     text,
+     "(?i)secret|passw(or)?d|token|credential|(access|account|api|private)[._-]?key|://[^/@]*:[^/@]*@",
+     {}},
 
     {"tindra.batchSize", integer, "1024", {1, 1'048'576}},
     {"tindra.shuffle.maxRunSize", bytes, "", {}},

@@ -53,6 +53,23 @@ std::unique_ptr<spdlog::sinks::sink> openSink(const Conf& conf) {
   }
 }
 
+/// Messages quote users' data and paths, which must not start a line or command a terminal.
+std::string withoutControls(std::string_view text) {
+  std::string plain;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<unsigned char>(text[i]);
+    const bool startsC1 =
+        byte == 0xC2 && i + 1 < text.size() && (static_cast<unsigned char>(text[i + 1]) & 0xE0U) == 0x80;
+    if (startsC1)
+      plain += fmt::format("\\u{:04x}", static_cast<unsigned char>(text[++i]));
+    else if (byte < ' ' || byte == 0x7F)
+      plain += fmt::format("\\x{:02x}", byte);
+    else
+      plain += text[i];
+  }
+  return plain;
+}
+
 }  // namespace
 
 LogLevel logLevelOf(const Conf& conf, std::string_view key) {
@@ -90,7 +107,7 @@ void Log::setLevel(std::string_view component, std::string_view level) {
 void Log::emit(LogComponent component, LogLevel level, fmt::string_view format,
                fmt::format_args args) noexcept {
   try {
-    const std::string message = fmt::vformat(format, args);
+    const std::string message = withoutControls(fmt::vformat(format, args));
     const std::string_view name = kLogComponentNames[static_cast<std::size_t>(component)];
     const std::lock_guard lock{mutex_};
     // The host's logger may well write to the same terminal.

@@ -23,7 +23,9 @@ std::map<std::string, std::string, std::less<>> History::paths() const {
   for (const auto& entry : entries) {
     const std::filesystem::path& path = entry.path();
     const std::string id = (path.extension() == kInProgressSuffix ? path.stem() : path.filename()).string();
-    if (!id.starts_with('.') && entry.is_regular_file(error)) byId.emplace(id, path.string());
+    // Anyone who can write to the folder could link to a file that only this user may read.
+    if (!id.starts_with('.') && !entry.is_symlink(error) && entry.is_regular_file(error))
+      byId.emplace(id, path.string());
   }
   return byId;
 }

@@ -3,7 +3,6 @@
 #include <arpa/inet.h>
 #include <fmt/core.h>
 #include <httplib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -47,23 +46,6 @@ std::unique_ptr<httplib::Server> newServer() {
   return std::make_unique<httplib::Server>();
 }
 
-void sendFile(const std::shared_ptr<detail::RawFile>& file, httplib::Response& out) {
-  struct stat status{};
-  if (::fstat(file->descriptor(), &status) != 0) detail::throwIoError("read", file->name(), errno);
-  if (status.st_size == 0) return;
-  out.set_header("Content-Disposition", "attachment; filename=" + file->name());
-  out.set_content_provider(static_cast<std::size_t>(status.st_size), "application/octet-stream",
-                           [file](std::size_t offset, std::size_t length, httplib::DataSink& sink) {
-                             try {
-                               std::vector<char> piece(std::min(length, std::size_t{64} << 10U));
-                               const std::size_t size = file->readAt(offset, piece);
-                               return size > 0 && sink.write(piece.data(), size);
-                             } catch (const std::exception&) {
-                               return false;
-                             }
-                           });
-}
-
 void answer(const httplib::Request& in, httplib::Response& out, const std::string& host,
             const HttpServer::Handler& handler) {
   try {
@@ -73,12 +55,10 @@ void answer(const httplib::Request& in, httplib::Response& out, const std::strin
       out.set_header("Allow", "GET, HEAD");
       throw HttpError(405, "this server is read-only");
     }
-    const Response response = handler({in.path, in.params});
+    Response response = handler({in.path, in.params});
     out.status = response.status;
-    if (response.download)
-      sendFile(response.download, out);
-    else
-      out.set_content(response.body, response.contentType);
+    out.body = std::move(response.body);
+    out.set_header("Content-Type", response.contentType);
   } catch (const HttpError& error) {
     out.status = error.status;
     out.set_content(error.what(), kPlainText);

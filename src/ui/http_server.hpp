@@ -7,8 +7,6 @@
 #include <string>
 #include <string_view>
 
-#include "base/raw_file.hpp"
-
 namespace tindra::ui {
 
 struct Request {
@@ -25,7 +23,6 @@ struct Response {
   std::string body;
   const char* contentType = "application/json";
   int status = 200;
-  std::shared_ptr<detail::RawFile> download = {};  ///< Sent in place of the body, under its name.
 };
 
 /// Thrown by a handler to answer with a status and plain text.

@@ -16,10 +16,6 @@ std::string Recorder::startLog(const std::string& directory, std::int64_t number
   const std::lock_guard lock{flushMutex_};
   const EventLog& eventLog = eventLog_.emplace(directory, number);
   log_->info(LogComponent::events, "the event log is {}", eventLog.path());
-  if (application_) {
-    const std::lock_guard storeLock{application_->mutex};
-    application_->logPath = eventLog.path();
-  }
   return eventLog.applicationId();
 }
 

@@ -18,7 +18,8 @@ namespace {
 
 constexpr std::size_t kReadSize = std::size_t{256} << 10U;
 constexpr std::size_t kLongestLine = std::size_t{256} << 20U;
-/// The start and the end of an application lie this close to the ends of its log.
+/// The end of an application lies this close to the end of its log. Its start may follow long settings.
+constexpr std::size_t kLatestStart = std::size_t{1} << 20U;
 constexpr std::size_t kGlanceSize = std::size_t{16} << 10U;
 
 std::optional<ApplicationEnd> findEnd(const detail::RawFile& file) {
@@ -39,7 +40,8 @@ std::optional<ApplicationEnd> findEnd(const detail::RawFile& file) {
 
 }  // namespace
 
-Replay::Replay(const std::string& path, std::string id) : file_(path, O_RDONLY, path), id_(std::move(id)) {
+Replay::Replay(const std::string& path, std::string id)
+    : file_(path, O_RDONLY | O_NOFOLLOW, path), id_(std::move(id)) {
   application_->store.summary.start = {id_, id_, ""};
 }
 
@@ -61,7 +63,6 @@ void Replay::catchUp(const std::string& path) {
   // Asked first, since an application that ends just now has then written everything.
   const bool isBeingWritten = isLocked();
   const std::lock_guard lock{application_->mutex};
-  application_->logPath = path;
   readUpTo(std::numeric_limits<std::uint64_t>::max());
   conclude(path, isBeingWritten);
 }
@@ -69,9 +70,10 @@ void Replay::catchUp(const std::string& path) {
 Summary Replay::glanceAt(const std::string& path, const std::string& id) {
   Replay replay{path, id};
   const bool isBeingWritten = replay.isLocked();
-  replay.readUpTo(kGlanceSize);
-  replay.partialLine_.clear();
   StatusStore& store = replay.application_->store;
+  for (std::size_t limit = kGlanceSize; limit <= kLatestStart && store.summary.start.time == 0; limit *= 4)
+    replay.readUpTo(limit);
+  replay.partialLine_.clear();
   if (const auto end = findEnd(replay.file_)) store.apply(*end);
   replay.conclude(path, isBeingWritten);
   if (struct stat status{}; !store.summary.end && ::fstat(replay.file_.descriptor(), &status) == 0) {

@@ -1,6 +1,5 @@
 #include "ui/site.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <strings.h>
 
@@ -191,12 +190,7 @@ class Routes {
 Response respondAbout(Application& application, Path path, const Request& request) {
   Response response;
   const std::lock_guard lock{application.mutex};
-  if (path.size() == 1 && path[0] == "logs") {
-    if (application.logPath.empty()) throw HttpError(404, "this application has no event log");
-    response.download = std::make_shared<detail::RawFile>(application.logPath, O_RDONLY, "event-log");
-  } else if (!Routes{application.store, request, response.body}.answer(path)) {
-    unknown("route", request.path);
-  }
+  if (!Routes{application.store, request, response.body}.answer(path)) unknown("route", request.path);
   return response;
 }
 

@@ -92,6 +92,11 @@ void StatusStore::on(StageUpdate& event) {
     if (const auto first = stages.find({event.plan->id, 0}); first != stages.end())
       stage.job = first->second.job;
   }
+  if (JobRecord* job = jobOf(stage); job != nullptr && stage.status == Status::pending &&
+                                     event.attempt == 0 && event.status == Status::running) {
+    // The output of the others is left from an earlier job.
+    job->tasks.skipped += std::max<std::int64_t>(0, stage.numTasks - event.numTasks);
+  }
   setStatus(stage, event.status);
   stage.numTasks = event.numTasks;
   stage.start = event.start;

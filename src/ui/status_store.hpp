@@ -83,7 +83,6 @@ struct Application {
 
   std::mutex mutex;  // guards the members below
   StatusStore store;
-  std::string logPath;  ///< Empty if there is no event log.
 };
 
 }  // namespace tindra::ui

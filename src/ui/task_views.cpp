@@ -117,7 +117,11 @@ void writeBars(JsonWriter& json, std::vector<Bar>& bars, Micros step) {
 
 void writeTasksById(JsonWriter& json, const StageRecord& stage, Micros now) {
   json.beginObject();
-  for (const TaskRun* task : tasksOf(stage)) writeTask(json.key(fmt::to_string(task->id)), *task, now);
+  // The job's events wait while an answer is written, so the rest is left to `taskList`, which has pages.
+  constexpr std::size_t kMostTasks = 1000;
+  Tasks tasks = tasksOf(stage);
+  tasks.resize(std::min(tasks.size(), kMostTasks));
+  for (const TaskRun* task : tasks) writeTask(json.key(fmt::to_string(task->id)), *task, now);
   json.endObject();
 }
 

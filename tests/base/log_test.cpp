@@ -62,6 +62,11 @@ testing::Matcher<const std::string&> reads(std::string_view pattern) {
   return MatchesRegex(expression);
 }
 
+TEST_F(LogTest, UsersTextCannotForgeALineOrCommandATerminal) {
+  const Context sc{logging("INFO").setAppName("a\nb\x1b[2J\u009b\u00e9")};
+  EXPECT_THAT(takeLines(), testing::Contains(HasSubstr("a\\x0ab\\x1b[2J\\u009b\u00e9")));
+}
+
 TEST_F(LogTest, InfoTellsTheStoryOfAJob) {
   const TempDir folder;
   const Context sc{logging("INFO").setAppName("story").set("spark.executor.memory", "1g")};

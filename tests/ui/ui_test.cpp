@@ -173,11 +173,16 @@ TEST(GuardTest, KnowsTheNamesOfThisMachine) {
 
 TEST(GuardTest, RedactsSecretsInThePagesAndTheLog) {
   const TempDir logs;
-  const Context sc{
-      withLog(logs).set("db.PassWord", "hunter2").set("db.url", "db?token=hunter2").set("db.user", "ann")};
+  const Context sc{withLog(logs)
+                       .set("db.PassWord", "hunter2")
+                       .set("db.url", "db?token=hunter2")
+                       .set("db.user", "ann")
+                       .set("db.dsn", "pg://bob:hunter2@db/x")
+                       .set("my.api_key", "hunter2")};
   const Api api = apiOf(sc);
-  for (const char* route : {"environment", "logs"})
-    EXPECT_THAT(api.raw(route).body,
+  const std::string page = api.raw("environment").body;
+  for (const std::string& text : {page, contentOf(logs / (api.id + ".inprogress"))})
+    EXPECT_THAT(text,
                 testing::AllOf(Not(HasSubstr("hunter2")), HasSubstr("(redacted)"), HasSubstr("\"ann\"")));
   EXPECT_EQ(api("environment")["origins"]["db.user"], "code");
   EXPECT_EQ(api("environment")["origins"]["spark.ui.retainedJobs"], "default");
@@ -232,7 +237,9 @@ TEST(EventLogTest, ReplaysToWhatTheLiveUiShows) {
   sc.stop();
   EXPECT_EQ(past("")["state"], "finished");
   EXPECT_EQ(past.column("jobs", "jobId"), "[3,2,1,0]");
-  EXPECT_EQ(past.raw("logs").body, contentOf(logs / live.id));
+  EXPECT_EQ(past.raw("logs").status, 404) << "the file may hold more than the pages show";
+  std::filesystem::create_symlink(logs / live.id, logs / "linked");
+  EXPECT_EQ(server.of("linked").raw("jobs").status, 404);
 }
 
 TEST(EventLogTest, NeedsNoUiButAFolderThatCanBeMade) {
@@ -297,7 +304,7 @@ TEST_F(ReplayTest, TellsACrashFromAFileThatIsNoLog) {
   EXPECT_EQ(crashed.column("jobs", "jobId"), "[0]");
   EXPECT_EQ(serve("empty", "").column("jobs", "jobId"), "[]");
   EXPECT_EQ(server_.of("").column("", "state"), R"(["crashed","damaged"])");
-  EXPECT_EQ(server_.of("..").raw("logs").status, 404);
+  EXPECT_EQ(server_.of("..").raw("jobs").status, 404);
 }
 
 TEST_F(ReplayTest, PassesOverUnknownEventsAndAcceptsAnyOrder) {
