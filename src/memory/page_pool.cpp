@@ -4,16 +4,9 @@
 
 #include <memory>
 
+#include "base/poisoning.hpp"
 #include "tindra/base/error.hpp"
 #include "tindra/memory/arena.hpp"
-
-// Lets AddressSanitizer see a use of a page after it was freed.
-#if __has_include(<sanitizer/asan_interface.h>)
-#include <sanitizer/asan_interface.h>
-#else
-#define ASAN_POISON_MEMORY_REGION(address, size)
-#define ASAN_UNPOISON_MEMORY_REGION(address, size)
-#endif
 
 namespace tindra::detail {
 namespace {

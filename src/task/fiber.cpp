@@ -6,6 +6,7 @@
 #include <boost/context/fiber.hpp>
 #include <utility>
 
+#include "base/poisoning.hpp"
 #include "base/text.hpp"
 #include "tindra/base/error.hpp"
 
@@ -89,6 +90,8 @@ StackPool::Stack StackPool::take(std::size_t depth) {
 }
 
 void StackPool::give(Stack stack) noexcept {
+  // The first frames of a fiber never return, so their marks are still there.
+  ASAN_UNPOISON_MEMORY_REGION(stack.data(), stack.size());
   if (const std::lock_guard lock{mutex_}; stack.size() == kUsualSize && free_.size() < kMostPooledStacks) {
     free_.push_back(stack);
     return;
