@@ -27,12 +27,9 @@ bool MemoryBudget::reclaimFor(MemoryUse use) const {
   const auto evictBlock = [&] { return reclaimers_.evictBlock && reclaimers_.evictBlock(use); };
   const auto spillShuffle = [&] { return reclaimers_.spillShuffle && reclaimers_.spillShuffle(); };
   // At its own cap, a side gains nothing from what the other frees.
-  if (use == MemoryUse::storage && used(use) + kPageSize > limits_.storage && limits_.storage < limits_.data)
-    return evictBlock();
-  if (use == MemoryUse::shuffle && used(use) + kPageSize > limits_.shuffle && spillShuffle()) return true;
-  if (use == MemoryUse::shuffle && used(use) + kPageSize > limits_.shuffle &&
-      used() + kPageSize <= limits_.total)
-    return false;
+  const std::size_t cap = use == MemoryUse::storage ? limits_.storage : limits_.shuffle;
+  if (use != MemoryUse::working && cap < limits_.data && used(use) + kPageSize > cap)
+    return use == MemoryUse::storage ? evictBlock() : spillShuffle();
   if (used(MemoryUse::storage) > limits_.protectedStorage) return evictBlock() || spillShuffle();
   return spillShuffle() || (use != MemoryUse::shuffle && evictBlock());
 }
